@@ -1,0 +1,5 @@
+//! Flags that several subcommands share, each resolved once into a settled form.
+
+pub mod cluster;
+pub mod conf;
+pub mod job;

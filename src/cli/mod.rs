@@ -1,0 +1,125 @@
+//! The command line. Each subcommand has one file; `args` holds the flags that several share.
+
+mod args;
+mod diff;
+mod explain;
+mod fit;
+mod import;
+mod inside;
+mod kill;
+mod logs;
+mod output;
+mod reference;
+mod set;
+mod show;
+mod snapshot;
+mod status;
+mod submit;
+mod validate;
+mod versions;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::Error;
+
+/// Runs the program on its arguments, the program's name first.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> Exit {
+    let words = args::job::respell(words.into_iter().collect());
+    let json = output::wants_json(&words);
+    match Cli::try_parse_from(words) {
+        Ok(cli) => cli.command.run().unwrap_or_else(|error| output::fail(&error, json)),
+        Err(error) => output::usage(&error, json),
+    }
+}
+
+/// Check YARN capacity-scheduler files, tell whether a job fits a queue, and launch it with no JVM
+#[derive(Parser)]
+#[command(name = "yarnfit", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "there is one value, for the life of the process")]
+enum Command {
+    Validate(validate::Args),
+    Show(show::Args),
+    Diff(diff::Args),
+    Set(set::Args),
+    Fit(fit::Args),
+    Submit(submit::Args),
+    Status(status::Args),
+    Logs(logs::Args),
+    Kill(kill::Args),
+    Snapshot(snapshot::Args),
+    Import(import::Args),
+    Explain(explain::Args),
+    #[command(flatten)]
+    Reference(reference::Command),
+    #[command(flatten)]
+    Inside(inside::Command),
+}
+
+impl Command {
+    fn run(self) -> Result<Exit, Error> {
+        match self {
+            Self::Validate(args) => validate::run(args),
+            Self::Show(args) => show::run(args),
+            Self::Diff(args) => diff::run(args),
+            Self::Set(args) => set::run(args),
+            Self::Fit(args) => fit::run(args),
+            Self::Submit(args) => submit::run(args),
+            Self::Status(args) => status::run(args),
+            Self::Logs(args) => logs::run(args),
+            Self::Kill(args) => kill::run(args),
+            Self::Snapshot(args) => snapshot::run(args),
+            Self::Import(args) => import::run(args),
+            Self::Explain(args) => explain::run(args),
+            Self::Reference(command) => reference::run(command),
+            Self::Inside(command) => inside::run(command),
+        }
+    }
+}
+
+/// How the program ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// The answer is yes, or the request was served.
+    Yes = 0,
+    /// The answer is no.
+    No = 1,
+    /// There is no answer, and nothing was submitted.
+    NoAnswer = 2,
+    /// The job ran, and failed or was killed.
+    JobFailed = 3,
+    /// The job was submitted, and may still be running.
+    OutcomeUnknown = 4,
+    /// `submit` was interrupted, and stopped the job.
+    Interrupted = 130,
+}
+
+impl Exit {
+    fn yes_if(answer: bool) -> Self {
+        if answer { Self::Yes } else { Self::No }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn no_two_flags_clash() {
+        super::Cli::command().debug_assert();
+    }
+}

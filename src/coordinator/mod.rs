@@ -1,0 +1,1 @@
+//! The application master's decisions, as a state machine.

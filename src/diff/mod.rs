@@ -1,0 +1,1 @@
+//! What a change of the scheduler's settings does.

@@ -1,0 +1,5 @@
+//! Other tools' job formats, translated into a job.
+
+use crate::diagnostic::rules;
+
+rules! {}

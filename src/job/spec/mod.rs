@@ -1,0 +1,1 @@
+//! The addresses of a job's tasks, as frameworks read them.

@@ -1,0 +1,1 @@
+//! The back end that runs a job on YARN.

@@ -1,0 +1,7 @@
+//! The `yarnfit` executable.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    yarnfit::cli::run(std::env::args_os()).into()
+}

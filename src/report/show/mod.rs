@@ -1,0 +1,1 @@
+//! The queue tree with its limits.

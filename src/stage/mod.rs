@@ -1,0 +1,1 @@
+//! Puts a job's files on HDFS or a shared disk.

@@ -1,0 +1,1 @@
+//! How the versions differ in granting containers.

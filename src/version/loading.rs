@@ -1,0 +1,1 @@
+//! How the versions differ in loading a scheduler file.

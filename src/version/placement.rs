@@ -1,0 +1,1 @@
+//! How the versions differ in choosing a queue for a job.

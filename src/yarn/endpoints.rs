@@ -1,0 +1,1 @@
+//! The ResourceManagers' addresses, from the site files.

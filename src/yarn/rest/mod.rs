@@ -1,0 +1,1 @@
+//! YARN's web services.

@@ -1,0 +1,17 @@
+//! Drives the real executable. Nothing here needs Java.
+
+#[path = "../common/mod.rs"]
+pub mod common;
+
+mod conf;
+mod diff;
+mod fit;
+mod import;
+mod job;
+mod live;
+mod local;
+mod recorded;
+mod reference;
+mod set;
+mod show;
+mod validate;
