@@ -1,6 +1,7 @@
 //! A job and its roles, the cluster spec that its tasks get, and the plan by which it asks for containers.
 
 mod plan;
+pub mod size;
 pub mod spec;
 
 use std::collections::BTreeMap;
