@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::conf::ConfArgs;
+use crate::cli::output;
 use crate::cluster::Cluster;
 use crate::conf::ConfSet;
-use crate::diagnostic::{Assumption, Error};
+use crate::diagnostic::{Assumption, Error, Findings};
+use crate::load::snapshot::{Snapshot, nodes_from_flags};
+use crate::report;
 use crate::version::Version;
 
 #[derive(clap::Args)]
@@ -51,10 +54,38 @@ impl ClusterArgs {
     /// Gathers the settings, the version and the cluster.
     pub fn situation(
         &self,
-        _args: &ConfArgs,
-        _conf: Option<&Path>,
+        args: &ConfArgs,
+        conf: Option<&Path>,
         _network: Network,
     ) -> Result<Situation, Error> {
-        todo!()
+        self.situation_of(args.load(conf)?, args)
+    }
+
+    /// These very files on the cluster that the flags give, whatever settings that cluster runs on.
+    pub fn situation_of(&self, files: ConfSet, args: &ConfArgs) -> Result<Situation, Error> {
+        let snapshot = self.given()?;
+        let mut findings = Findings::default();
+        let version = args.version(snapshot.as_ref().and_then(|it| it.hadoop.as_deref()), &mut findings)?;
+        let cluster = snapshot.map(|snapshot| Cluster { reported: Vec::new(), ..snapshot.into_cluster() });
+        let assumptions = findings.assumptions;
+        Ok(Situation { files, running: false, calculator_unknown: false, version, cluster, assumptions })
+    }
+
+    fn given(&self) -> Result<Option<Snapshot>, Error> {
+        if let Some(path) = &self.cluster {
+            return Snapshot::read(path).map(Some);
+        }
+        if self.nodes.is_empty() {
+            return Ok(None);
+        }
+        let mut findings = Findings::default();
+        let nodes = nodes_from_flags(&self.nodes, &mut findings);
+        if findings.has_errors() {
+            return Err(findings.diagnostics.into());
+        }
+        if !findings.diagnostics.is_empty() {
+            output::tell(&report::diagnostics::human(&findings.diagnostics));
+        }
+        Ok(Some(Snapshot { nodes, ..Snapshot::default() }))
     }
 }
