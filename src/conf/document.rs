@@ -1,0 +1,102 @@
+//! One file as written.
+
+use std::sync::Arc;
+
+use super::xml;
+use crate::diagnostic::{Findings, Origin, Source, Span};
+
+/// One property as written.
+#[derive(Clone, Debug)]
+pub struct Property {
+    /// Its name.
+    pub key: Arc<str>,
+    /// Untrimmed and unexpanded. `None` if Hadoop drops the property for lack of a value.
+    pub value: Option<String>,
+    /// Whether it blocks later values.
+    pub is_final: bool,
+    /// Where the name stands.
+    pub key_span: Span,
+    /// Where the value stands, or would.
+    pub value_span: Span,
+}
+
+impl Property {
+    /// The key with the place of its value.
+    pub fn origin(&self) -> Origin {
+        Origin { key: self.key.clone(), span: self.value_span.clone() }
+    }
+}
+
+/// One file, with what it includes expanded in place.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// Its text.
+    pub source: Arc<Source>,
+    /// Every property in order, duplicates and empty ones too.
+    pub properties: Vec<Arc<Property>>,
+    /// The text of each comment, without its delimiters.
+    pub comments: Vec<Span>,
+    /// What was wrong with the file as a file. With an error, `properties` may be incomplete.
+    pub findings: Findings,
+}
+
+impl Document {
+    /// Reads XML as Hadoop does.
+    pub fn from_xml(name: &str, bytes: &[u8], files: &dyn Files) -> Self {
+        xml::read(name, bytes, files)
+    }
+
+    /// Settings that stand in no file. Their text is one `key=value` a line.
+    pub fn from_pairs<K: AsRef<str>, V: AsRef<str>>(
+        name: &str,
+        pairs: impl IntoIterator<Item = (K, V)>,
+    ) -> Self {
+        let mut text = String::new();
+        let mut ranges = Vec::new();
+        for (key, value) in pairs {
+            let (start, middle) = (text.len(), text.len() + key.as_ref().len());
+            text.extend([key.as_ref(), "=", value.as_ref(), "\n"]);
+            ranges.push((start..middle, middle + 1..text.len() - 1));
+        }
+        let source = Source::new(name, text);
+        let property = |(key, value)| {
+            let (key_span, value_span): (Span, Span) = (source.span(key), source.span(value));
+            let value = Some(value_span.text().to_owned()).filter(|value| !value.is_empty());
+            Arc::new(Property { key: key_span.text().into(), value, is_final: false, key_span, value_span })
+        };
+        let properties = ranges.into_iter().map(property).collect();
+        Self { source, properties, comments: Vec::new(), findings: Findings::default() }
+    }
+}
+
+/// The other files of a conf directory: includes and rule files.
+pub trait Files: std::fmt::Debug + Send + Sync {
+    /// The file that a configuration names as `reference`.
+    fn read(&self, reference: &str) -> Referenced;
+}
+
+/// What became of a reference to another file.
+#[derive(Debug)]
+pub enum Referenced {
+    /// It is in the conf directory.
+    Found {
+        /// What messages call it.
+        name: String,
+        /// Its content.
+        bytes: Vec<u8>,
+    },
+    /// It would be in the conf directory, and is not there.
+    Missing,
+    /// It is a URL or lies outside the conf directory: only the ResourceManager's machine knows.
+    Elsewhere,
+}
+
+/// [`Files`] for a configuration that has no directory.
+#[derive(Debug)]
+pub struct NoFiles;
+
+impl Files for NoFiles {
+    fn read(&self, _reference: &str) -> Referenced {
+        Referenced::Elsewhere
+    }
+}
