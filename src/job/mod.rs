@@ -1,5 +1,8 @@
 //! A job and its roles, the cluster spec that its tasks get, and the plan by which it asks for containers.
 
+mod attachment;
+pub mod draft;
+pub mod file;
 mod plan;
 pub mod size;
 pub mod spec;
@@ -10,12 +13,33 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use attachment::Attachment;
 pub use plan::{Plan, Request, RoleRequest};
 
 use crate::diagnostic::rules;
 use crate::resource::Amounts;
 
-rules! {}
+rules! {
+    SYNTAX: Error "job-syntax", "A job file is not valid TOML",
+        "A job file is TOML. Text needs quotes, as in `memory = \"8g\"`, and a key may stand only once.";
+    KEY: Error "job-key", "A job file has a key that yarnfit does not know",
+        "A misspelt key would leave the job with a default that nobody meant, so it is refused. In TOML, \
+         every key after a `[table]` line belongs to that table: the job's own keys go first.";
+    VALUE: Error "job-value", "A value of a job cannot be used",
+        "Memory is a size such as `8g`, or a bare number of MB from 64 up. Times are seconds, or `90s`, \
+         `10m`, `2h`. No text may hold a NUL character, which no program can be given.";
+    ROLES: Error "job-roles", "A job's roles cannot make a training cluster",
+        "TensorFlow takes at most one chief and one evaluator. A job needs a chief or a worker, whose exit \
+         ends it, and may have up to 100,000 tasks.";
+    ATTACHMENT: Error "job-attachment", "A file or archive has no name of its own in the working directory",
+        "Each entry of `files` and `archives` appears in a task's working directory under the last part of \
+         its path, or under the name after `#`. That name is one path component, and no two may share one.";
+    UNUSED: Warning "job-unused", "A setting of a job has no effect",
+        "A size for a role that has no instances changes nothing, and neither does a command for the job \
+         when every role has its own. Usually the role's count was forgotten.";
+    AM_GPU: Note "am-gpu", "The application master asks for a GPU",
+        "The application master only coordinates. Its GPU counts against the queue and trains nothing.";
+}
 
 /// The most tasks that one job may have.
 pub const MAX_TASKS: u32 = 100_000;
@@ -120,15 +144,6 @@ impl Default for RoleSpec {
         let request = Request { size: Amounts::new(2048, 1), label: None };
         Self { instances: 1, request, command: Vec::new(), env: Env::default() }
     }
-}
-
-/// A file, directory or archive for the tasks.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Attachment {
-    /// A local path, already resolved against the job file's directory, or a URL such as `hdfs:///data/x`.
-    pub source: String,
-    /// Its name in the working directory: one path component.
-    pub name: String,
 }
 
 /// Environment variables. Values may be secrets, so `Debug` shows only the names.

@@ -1,1 +1,40 @@
-//! Reads a job file of any format.
+//! Reads a job file.
+
+use std::path::Path;
+
+use crate::diagnostic::{Error, Failure, Source, Span};
+use crate::job::draft::{Draft, Key, Resolved};
+use crate::job::file;
+
+/// The largest job file that we read, in bytes.
+pub const MAX_JOB_BYTES: usize = 1 << 20;
+
+/// The job in a file, or in standard input for `-`.
+pub fn read(path: &Path) -> Result<Resolved, Error> {
+    draft(path, directory(path))?.finish()
+}
+
+/// The directory that a job file's relative paths start from.
+pub fn directory(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// What a job file says, for flags to be laid over. `prefix` is put before its relative paths.
+pub fn draft(path: &Path, prefix: &Path) -> Result<Draft, Failure> {
+    let bytes = super::read(path, "job file")?;
+    let name = path.display().to_string();
+    if bytes.len() > MAX_JOB_BYTES {
+        let message = format!("the job file {name} is larger than the limit of {} MiB", MAX_JOB_BYTES >> 20);
+        return Err(Failure::new(message, "check that this is the file you meant"));
+    }
+    let mut draft = Draft::new(prefix);
+    if let Some(stem) = path.file_stem().filter(|&stem| stem != "-") {
+        draft.set(Key::Name, &stem.to_string_lossy(), &Span::detached("JOB", &name));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed {
+        return Err(Failure::new(format!("the job file {name} is not UTF-8 text"), "save it as UTF-8"));
+    }
+    file::read(&Source::new(name, text), &mut draft);
+    Ok(draft)
+}
