@@ -14,6 +14,7 @@ pub use flag::nodes_from_flags;
 use crate::cluster::{Cluster, Node, ReportedLimit, Usage};
 use crate::conf::{ConfSet, Document};
 use crate::diagnostic::{Assumption, Diagnostic, Error, Source, closest, rules};
+use crate::queue::placement::json_fault;
 
 rules! {
     BAD_CLUSTER: Error "bad-cluster", "A snapshot or a `--nodes` flag cannot be used",
@@ -116,11 +117,7 @@ fn format_of(text: &str) -> Option<u64> {
 }
 
 fn malformed(source: &Arc<Source>, error: &serde_json::Error) -> Diagnostic {
-    let line: usize =
-        source.text().split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    let end = line + error.column();
-    let text = error.to_string();
-    let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
+    let (end, cause) = json_fault(source.text(), error);
     // serde's words: unknown field `a`, expected one of `b`, `c`
     let mut quoted = cause.split('`').skip(1).step_by(2);
     let unknown = quoted.next().filter(|_| cause.starts_with("unknown field"));
