@@ -9,12 +9,22 @@ pub struct Source {
     name: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters stand before each block of bytes.
+    block_starts: OnceLock<Vec<usize>>,
 }
+
+/// Columns on a line that is longer than this come from counts by block, so that a file of one line stays linear.
+const BLOCK: usize = 1024;
 
 impl Source {
     /// `name` is what messages call the text: a path, a URL or `-D`.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            block_starts: OnceLock::new(),
+        })
     }
 
     /// What messages call this text.
@@ -46,7 +56,24 @@ impl Source {
 
     fn position(&self, offset: usize) -> Position {
         let line = self.line_of(offset);
-        Position { line, column: self.text[self.line_range(line).start..offset].chars().count() + 1 }
+        let start = self.line_range(line).start;
+        let before = match &self.text.as_bytes()[start..offset] {
+            near if near.len() <= BLOCK => characters(near),
+            _ => self.characters_before(offset) - self.characters_before(start),
+        };
+        Position { line, column: before + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let starts = self.block_starts.get_or_init(|| {
+            let ends = bytes.chunks(BLOCK).scan(0, |sum, block| {
+                *sum += characters(block);
+                Some(*sum)
+            });
+            std::iter::once(0).chain(ends).collect()
+        });
+        starts[offset / BLOCK] + characters(&bytes[offset - offset % BLOCK..offset])
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -57,6 +84,11 @@ impl Source {
             std::iter::once(0).chain(ends.map(|at| at + 1)).collect()
         })
     }
+}
+
+/// How many characters start in these bytes of UTF-8.
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl fmt::Debug for Source {
@@ -148,6 +180,12 @@ mod tests {
         assert_eq!(source.span(3..4).to_string(), "f:2:1");
         assert_eq!(source.span(5..6).to_string(), "f:3:1");
         assert_eq!(source.span(15..16).to_string(), "f:4:7");
+    }
+
+    #[test]
+    fn columns_are_right_far_along_a_line() {
+        let source = Source::new("f", format!("ü\n{}x", "aö".repeat(3000)));
+        assert_eq!(source.span(9003..9004).to_string(), "f:2:6001");
     }
 
     #[test]
