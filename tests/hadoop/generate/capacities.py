@@ -49,7 +49,9 @@ def divide(draft: Draft, parent: Queue, label: str, budget: Amounts, ceiling: Am
                 draft.put(child, key, dice.pick(100, dice.randint(min(int(percent) + 1, 100), 100)))
         if child.creates == V1:
             template = vector(dice, {k: v // 2 for k, v in own.items()}) if child.style == "absolute" else None
-            draft.put(child, "leaf-queue-template." + on_label(label, "capacity"), template or dice.pick(10, 25, 50, 100))
+            draft.put(
+                child, "leaf-queue-template." + on_label(label, "capacity"), template or dice.pick(10, 25, 50, 100)
+            )
         divide(draft, child, label, own, top)
 
 

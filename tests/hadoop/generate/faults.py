@@ -8,7 +8,23 @@ from draft import GPU, MEMORY, VCORES, Draft, on_label
 from placement import add_rules
 from settings import odd_setting, odd_template
 
-SCALARS = ["{}%", " {} ", "\n{}\n", "+{}", "{}f", "{}d", "{}e0", "0{}", "{},0", "{}w", "{}W", "{} w", "{}w ", "-{}", "{}x"]
+SCALARS = [
+    "{}%",
+    " {} ",
+    "\n{}\n",
+    "+{}",
+    "{}f",
+    "{}d",
+    "{}e0",
+    "0{}",
+    "{},0",
+    "{}w",
+    "{}W",
+    "{} w",
+    "{}w ",
+    "-{}",
+    "{}x",
+]
 CAPACITIES = [
     *["0", "100", "100.01", "-1", "NaN", "0w", "-1w", "10000w", "10001w", "w", " ", "[]", "[foo]", "[memory=0]"],
     *["[vcores=4]", "[memory=50%,vcores=50%]", "[memory=2w,vcores=2w]", "[memory=1.5Gi,vcores=50%]"],
@@ -16,7 +32,10 @@ CAPACITIES = [
 ]
 #: Edits of a bracket vector, as a pattern and its replacement.
 VECTOR_EDITS = [
-    *[(r"=(\d+)\w*", rf"=\g<1>{unit}") for unit in ("G", "GB", "M", "m", "k", "Ki", "Ti", "g", ".0", ".5Gi", " Mi", "%", "w")],
+    *[
+        (r"=(\d+)\w*", rf"=\g<1>{unit}")
+        for unit in ("G", "GB", "M", "m", "k", "Ki", "Ti", "g", ".0", ".5Gi", " Mi", "%", "w")
+    ],
     *[("=", "= "), ("=", " ="), ("=", "=-"), ("=", "=="), (",", " ,"), (",", ",,"), (",", ",\n"), (",", ";")],
     *[(r"^", " "), (r"$", " "), (r"$", "\n"), (r"^", "\n"), (r"\]", ""), (r"\]", ",]"), (r"\]", ",disk=3]")],
     *[("memory", "Memory"), ("vcores", "cpu"), (r"vcores=(\d+)", r"vcores=\1k"), (r"\]", ",memory=1024]")],
@@ -80,7 +99,13 @@ def cross_bounds(draft: Draft) -> None:
 def zero_share(draft: Draft) -> None:
     dice, parent = draft.dice, draft.dice.choice(draft.parents())
     for queue in dice.pick(parent.children, parent.children, [parent], list(parent.walk())):
-        draft.put(queue, "capacity", dice.pick("0", "0", "0", "0.01", "0w") if queue.style != "absolute" else vector(dice, {MEMORY: 0, VCORES: 0}))
+        draft.put(
+            queue,
+            "capacity",
+            dice.pick("0", "0", "0", "0.01", "0w")
+            if queue.style != "absolute"
+            else vector(dice, {MEMORY: 0, VCORES: 0}),
+        )
     if dice.odds(0.4):
         draft.put(parent, "allow-zero-capacity-sum", "true")
     draft.about.append(f"zero shares at {parent.path}")
@@ -91,7 +116,14 @@ def relist(draft: Draft) -> None:
     names = [child.name for child in parent.children]
     listed = ",".join(names)
     variants = [listed + tail for tail in (",", ",\n", ",extra", f",{names[0]}", ",a.b", ",a(", ",my queue", ",root")]
-    variants += [",".join(names[1:]), ",".join(reversed(names)), " ".join(names), ",\n    ".join(names), " ", ",," + listed]
+    variants += [
+        ",".join(names[1:]),
+        ",".join(reversed(names)),
+        " ".join(names),
+        ",\n    ".join(names),
+        " ",
+        ",," + listed,
+    ]
     draft.put(parent, "queues", dice.choice(variants))
     draft.about.append(f"relisted {parent.path}")
 
@@ -116,10 +148,16 @@ def clash_with_parent(draft: Draft) -> None:
     dice, queue = draft.dice, draft.dice.choice(draft.queues())
     upper, lower = dice.pick(
         (("state", "STOPPED"), ("state", dice.pick("RUNNING", "running", "STOPPED"))),
-        (("maximum-application-lifetime", dice.pick(0, 100, -1)), ("default-application-lifetime", dice.pick(99, 100, 101))),
+        (
+            ("maximum-application-lifetime", dice.pick(0, 100, -1)),
+            ("default-application-lifetime", dice.pick(99, 100, 101)),
+        ),
         (("default-application-lifetime", 100), ("maximum-application-lifetime", dice.pick(0, 99, 100))),
         (("user-settings.bob.weight", dice.pick(2, 2.01, 4)), ("minimum-user-limit-percent", dice.pick(25, 50, 51, 0))),
-        (("accessible-node-labels", dice.pick("gpu", "*", " ")), ("accessible-node-labels", dice.pick("gpu", "*", "gpu,big"))),
+        (
+            ("accessible-node-labels", dice.pick("gpu", "*", " ")),
+            ("accessible-node-labels", dice.pick("gpu", "*", "gpu,big")),
+        ),
         (("default-node-label-expression", "gpu"), ("accessible-node-labels", dice.pick("gpu", "*", "big", " "))),
     )
     draft.put(dice.pick(queue, draft.parent_of(queue), draft.parent_of(queue)), *upper)

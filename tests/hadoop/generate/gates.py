@@ -35,7 +35,9 @@ def placement(draft: Draft, _leaf: Queue, job: Json) -> None:
 
 
 def queue_name(draft: Draft, leaf: Queue, job: Json) -> None:
-    job["queue"] = draft.dice.pick(leaf.name, leaf.name, leaf.path[5:], draft.parent_of(leaf).path, "default", "root.absent")
+    job["queue"] = draft.dice.pick(
+        leaf.name, leaf.name, leaf.path[5:], draft.parent_of(leaf).path, "default", "root.absent"
+    )
 
 
 def created_queue(draft: Draft, leaf: Queue, job: Json) -> None:
@@ -44,10 +46,16 @@ def created_queue(draft: Draft, leaf: Queue, job: Json) -> None:
     if not parent.creates:
         parent.creates = V2 if draft.modern else V1
         draft.put(parent, parent.creates, "true")
-    template = "leaf-queue-template" if parent.creates == V1 else "auto-queue-creation-v2." + dice.pick("template", "leaf-template")
+    template = (
+        "leaf-queue-template"
+        if parent.creates == V1
+        else "auto-queue-creation-v2." + dice.pick("template", "leaf-template")
+    )
     if parent.creates == V1:
         draft.scheduler.setdefault(f"{parent.path}.{template}.capacity", "50")
-    for key, value in dice.some([("user-limit-factor", 2), ("maximum-capacity", 60), ("maximum-allocation-mb", 4096)], 0, 2):
+    for key, value in dice.some(
+        [("user-limit-factor", 2), ("maximum-capacity", 60), ("maximum-allocation-mb", 4096)], 0, 2
+    ):
         draft.put(parent, f"{template}.{key}", value)
     if dice.odds(0.85 if parent.creates == V1 else 0.3):
         draft.scheduler["queue-mappings"] = f"u:%user:{parent.path}.%user"
@@ -64,7 +72,11 @@ def acls(draft: Draft, leaf: Queue, _job: Json) -> None:
             draft.put(draft.root, key, " ")
         draft.put(leaf_or_above(draft, leaf), key, dice.choice(ACLS))
     if dice.odds(0.25):
-        draft.put(leaf, "acl_application_max_priority", f"[{dice.pick('user=alice', 'user=bob group=ml', 'user=*')} max_priority=0]")
+        draft.put(
+            leaf,
+            "acl_application_max_priority",
+            f"[{dice.pick('user=alice', 'user=bob group=ml', 'user=*')} max_priority=0]",
+        )
 
 
 def state(draft: Draft, leaf: Queue, _job: Json) -> None:
@@ -108,7 +120,9 @@ def user_shares(draft: Draft, leaf: Queue, job: Json) -> None:
 
 def am_share(draft: Draft, leaf: Queue, _job: Json) -> None:
     key = "maximum-am-resource-percent"
-    where = draft.dice.pick(key, f"{leaf.path}.{key}", *[f"{leaf.path}.{on_label(label, key)}" for label in leaf.labels])
+    where = draft.dice.pick(
+        key, f"{leaf.path}.{key}", *[f"{leaf.path}.{on_label(label, key)}" for label in leaf.labels]
+    )
     draft.scheduler[where] = str(draft.dice.pick(0.01, 0.05, 0.2, 0.5, 1))
 
 

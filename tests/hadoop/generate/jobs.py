@@ -50,7 +50,9 @@ def new_job(draft: Draft, leaf: Queue, shares: tuple[float, ...]) -> Json:
     roles = {"worker": role(draft, dice.pick(1, 1, 2, 2, 3, 4, 6), label, dice.choice(shares), gpus=True)}
     for name in dice.some(["ps", "chief", "evaluator"], *dice.weighted({(0, 0): 9, (1, 1): 9, (2, 2): 2})):
         instances = dice.pick(1, 1, 2) if name == "ps" else 1
-        roles[name] = role(draft, instances, dice.pick(label, None), dice.choice(shares) / dice.pick(1, 2), gpus=name != "ps")
+        roles[name] = role(
+            draft, instances, dice.pick(label, None), dice.choice(shares) / dice.pick(1, 2), gpus=name != "ps"
+        )
     am = {MEMORY: dice.pick(256, 512, 1024, 1024, 1500, 2048, 4096), VCORES: dice.pick(1, 1, 1, 2)}
     return {
         "queue": leaf.path,

@@ -86,7 +86,9 @@ def element(form: str, n: int, name: str, value: str) -> str:
 
 def document(rows: list[str]) -> str:
     body = "".join(f"  {row}\n" for row in rows)
-    return f'<?xml version="1.0"?>\n<configuration xmlns:xi="http://www.w3.org/2001/XInclude">\n{body}</configuration>\n'
+    return (
+        f'<?xml version="1.0"?>\n<configuration xmlns:xi="http://www.w3.org/2001/XInclude">\n{body}</configuration>\n'
+    )
 
 
 def include_some(dice: Dice, rows: list[str], files: Json) -> list[str]:

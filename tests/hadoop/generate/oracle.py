@@ -1,11 +1,11 @@
 """A conversation with one version of the real ResourceManager."""
 
 import json
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import IO
 
 from draft import Json
@@ -24,7 +24,7 @@ class Oracle:
     def ask(self, case: Json) -> Json:
         print(json.dumps(case), file=self.questions, flush=True)
         if not (line := self.answers.readline()):
-            raise SystemExit(f"the oracle stopped; `{PROGRAM} {self.version} classpath` shows whether it builds")
+            raise SystemExit(f"the oracle stopped; run `{PROGRAM} {self.version} config </dev/null` to see why")
         return json.loads(line)
 
     def record(self, case: Json) -> Json | None:
@@ -41,8 +41,7 @@ class Oracle:
 @contextmanager
 def start(version: str, mode: str) -> Iterator[Oracle]:
     # Its standard error has a stack trace for each case without a verdict, and those are expected.
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([PROGRAM, version, mode], encoding="utf-8", **pipes) as process:
+    with Popen([PROGRAM, version, mode], stdin=PIPE, stdout=PIPE, stderr=DEVNULL, encoding="utf-8") as process:
         assert process.stdin
         assert process.stdout
         yield Oracle(version, process.stdin, process.stdout)

@@ -31,8 +31,12 @@ def target(draft: Draft, odd: bool) -> str:
     dice = draft.dice
     leaf, queue = draft.any_leaf(), draft.any_queue()
     if odd:
-        tail = dice.pick("", "", ".%user", ".new", ".new.%user", ".new.newer", ".a.b.c", "..x", ".", ".%primary_group.%user")
-        head = dice.pick(queue.path, queue.path, queue.name, "nowhere", "team_%user", "%secondary_group", queue.path[5:])
+        tail = dice.pick(
+            "", "", ".%user", ".new", ".new.%user", ".new.newer", ".a.b.c", "..x", ".", ".%primary_group.%user"
+        )
+        head = dice.pick(
+            queue.path, queue.path, queue.name, "nowhere", "team_%user", "%secondary_group", queue.path[5:]
+        )
         return head + tail
     creators = [parent for parent in draft.queues() if parent.creates]
     if creators and dice.odds(0.6):
@@ -47,11 +51,21 @@ def add_old_rules(draft: Draft, odd: bool) -> None:
     rules = [f"{source}:{target(draft, False)}" for source in dice.some(sources, 1, 3)]
     if odd:
         good = target(draft, False)
-        malformed = ["u:alice", f"x:alice:{good}", f"U:bob:{good}", f"u::{good}", f"u:a:b:{good}", f" u : bob : {good} ", ""]
+        malformed = [
+            "u:alice",
+            f"x:alice:{good}",
+            f"U:bob:{good}",
+            f"u::{good}",
+            f"u:a:b:{good}",
+            f" u : bob : {good} ",
+            "",
+        ]
         rules[-1] = dice.choice(malformed) if dice.odds(0.3) else f"{dice.choice(sources)}:{target(draft, True)}"
     if odd and dice.odds(0.2):
         draft.site["yarn.scheduler.queue-placement-rules"] = dice.pick("app-name", "user-group,app-name", "user-group")
-        draft.site["yarn.scheduler.queue-placement-rules.app-name"] = dice.pick("spark:", "%application:", "") + target(draft, True)
+        draft.site["yarn.scheduler.queue-placement-rules.app-name"] = dice.pick("spark:", "%application:", "") + target(
+            draft, True
+        )
     draft.scheduler["queue-mappings"] = dice.pick(",", ",", ", ", ",\n  ").join(rules)
 
 
@@ -82,6 +96,8 @@ def add_json_rules(draft: Draft, odd: bool) -> None:
         rules[-1] = {key: kept for key, kept in {**rules[-1], name: value}.items() if kept is not None}
     text = json.dumps({"rules": rules}, indent=dice.pick(None, 2))
     if odd and dice.odds(0.2):
-        text = dice.pick(text[:-1], text + " x", json.dumps(rules), "{}", text.replace('"', "'"), text.replace("]", ",]"))
+        text = dice.pick(
+            text[:-1], text + " x", json.dumps(rules), "{}", text.replace('"', "'"), text.replace("]", ",]")
+        )
     draft.scheduler["mapping-rule-format"] = "json"
     draft.scheduler["mapping-rule-json"] = text

@@ -71,7 +71,10 @@ def change_allocation(draft: Draft, queue: Queue) -> None:
         key = dice.pick("yarn.scheduler.maximum-allocation-mb", "yarn.scheduler.maximum-allocation-vcores")
         draft.site[key] = str(int(draft.site.get(key, "8192")) + dice.pick(-1, 1))
     else:
-        draft.put(queue, *dice.pick(*[("maximum-allocation-mb", mb) for mb in (6143, 6144, 6145)], ("maximum-allocation-vcores", 4)))
+        draft.put(
+            queue,
+            *dice.pick(*[("maximum-allocation-mb", mb) for mb in (6143, 6144, 6145)], ("maximum-allocation-vcores", 4)),
+        )
 
 
 def change_globals(draft: Draft, _queue: Queue) -> None:

@@ -4,8 +4,41 @@ from dataclasses import dataclass
 
 from draft import CAPACITY_PACKAGE, DOMINANT, GPU, MEMORY_ONLY, V1, V2, Draft, on_label
 
-INTEGERS = ["5.0", " 7 ", "0x10", "010", "+3", "-1", "-2", "0", "ten", " ", "1e2", "2147483647", "2147483648", "1,000", "5L"]
-FLOATS = ["1,5", "50%", " 2 ", "1e0", "2f", "3d", ".5", "NaN", "Infinity", "-1", "0", "0x1p1", "half", " ", "1_0", "1.2.3"]
+INTEGERS = [
+    "5.0",
+    " 7 ",
+    "0x10",
+    "010",
+    "+3",
+    "-1",
+    "-2",
+    "0",
+    "ten",
+    " ",
+    "1e2",
+    "2147483647",
+    "2147483648",
+    "1,000",
+    "5L",
+]
+FLOATS = [
+    "1,5",
+    "50%",
+    " 2 ",
+    "1e0",
+    "2f",
+    "3d",
+    ".5",
+    "NaN",
+    "Infinity",
+    "-1",
+    "0",
+    "0x1p1",
+    "half",
+    " ",
+    "1_0",
+    "1.2.3",
+]
 BOOLEANS = ["true", "TRUE", " true ", "False", "yes", "1"]
 ACLS = ["*", " ", "alice", "alice,bob", "bob ml", " admins,data", "bob, alice", "carol,svc_etl eng"]
 POLICIES = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.policy."
@@ -35,7 +68,12 @@ SETTINGS = [
     Setting("default-application-priority", "leaf", ["0"], INTEGERS),
     Setting("maximum-application-lifetime", "leaf parent", ["-1", "0", "3600", "86400"], ["599", "600", *INTEGERS]),
     Setting("default-application-lifetime", "leaf parent", ["-1", "600", "3600"], ["3601", "86401", "1h", *INTEGERS]),
-    Setting("maximum-allocation-mb", "leaf parent", ["4096", "8192"], ["8193", "16385", "32768", "65537", "131073", "4g", *INTEGERS]),
+    Setting(
+        "maximum-allocation-mb",
+        "leaf parent",
+        ["4096", "8192"],
+        ["8193", "16385", "32768", "65537", "131073", "4g", *INTEGERS],
+    ),
     Setting("maximum-allocation-vcores", "leaf parent", ["2", "4"], ["5", "9", "16", "17", "33", "65", *INTEGERS]),
     Setting(
         "maximum-allocation",
@@ -49,7 +87,12 @@ SETTINGS = [
             *["memory-mb=8G", "memory-mb=4096 M", "memory-mb=4096,vcores=2G", "memory-mb=99999999999999999999"],
         ],
     ),
-    Setting("state", "leaf parent", ["RUNNING", "STOPPED", "stopped"], ["Running", "RUNNING ", "\nSTOPPED\n", "DRAINING", "PAUSED"]),
+    Setting(
+        "state",
+        "leaf parent",
+        ["RUNNING", "STOPPED", "stopped"],
+        ["Running", "RUNNING ", "\nSTOPPED\n", "DRAINING", "PAUSED"],
+    ),
     Setting(
         "ordering-policy",
         "leaf",
@@ -61,7 +104,13 @@ SETTINGS = [
         "ordering-policy",
         "parent",
         ["utilization", "priority-utilization"],
-        ["fair", "fifo", " utilization ", "Utilization", CAPACITY_PACKAGE + "policy.PriorityUtilizationQueueOrderingPolicy"],
+        [
+            "fair",
+            "fifo",
+            " utilization ",
+            "Utilization",
+            CAPACITY_PACKAGE + "policy.PriorityUtilizationQueueOrderingPolicy",
+        ],
     ),
     Setting("ordering-policy.fair.enable-size-based-weight", "leaf", ["true"], BOOLEANS),
     Setting("user-settings.alice.weight", "leaf parent", ["1", "0.5"], ["1.01", "2", "2.01", "4", "10.5", *FLOATS]),
@@ -75,15 +124,31 @@ SETTINGS = [
         [
             *["[user=alice]", "[max_priority=3]", "[user=alice max_priority=high]", "[users=alice max_priority=1]"],
             *["[USER=alice MAX_PRIORITY=1]", "[group=ml max_priority=1] [user=* max_priority=0]", "user=alice", "[]"],
-            *["[user=alice max_priority=-1]", "[user=alice,max_priority=2]", "[user=alice max_priority=2", "[user= max_priority=1]"],
+            *[
+                "[user=alice max_priority=-1]",
+                "[user=alice,max_priority=2]",
+                "[user=alice max_priority=2",
+                "[user= max_priority=1]",
+            ],
         ],
     ),
     Setting("disable_preemption", "leaf parent", ["true", "false"], BOOLEANS),
     Setting("allow-zero-capacity-sum", "parent", ["true"], BOOLEANS),
-    Setting("accessible-node-labels", "leaf parent", [], ["*", " ", "gpu", "gpu,big", "gpu, ssd", "other", "*,gpu", "gpu,"]),
-    Setting("default-node-label-expression", "leaf parent", [], ["gpu", "big", " ssd ", "gpu&&big", "gpu,big", " ", "*"]),
-    Setting(on_label("gpu", "capacity"), "leaf parent", [], ["0", "50", "100", "101", "1w", "[memory=1024,vcores=1]", "x"]),
-    Setting(on_label("gpu", "maximum-capacity"), "leaf parent", [], ["0", "50", "100", "100.1", "-1", "2w", "[memory=1,vcores=1]"]),
+    Setting(
+        "accessible-node-labels", "leaf parent", [], ["*", " ", "gpu", "gpu,big", "gpu, ssd", "other", "*,gpu", "gpu,"]
+    ),
+    Setting(
+        "default-node-label-expression", "leaf parent", [], ["gpu", "big", " ssd ", "gpu&&big", "gpu,big", " ", "*"]
+    ),
+    Setting(
+        on_label("gpu", "capacity"), "leaf parent", [], ["0", "50", "100", "101", "1w", "[memory=1024,vcores=1]", "x"]
+    ),
+    Setting(
+        on_label("gpu", "maximum-capacity"),
+        "leaf parent",
+        [],
+        ["0", "50", "100", "100.1", "-1", "2w", "[memory=1,vcores=1]"],
+    ),
     Setting(on_label("gpu", "maximum-am-resource-percent"), "leaf parent", [], ["0.5", "most"]),
     Setting("accessible-node-labels.gpu", "leaf parent", [], ["50"]),
     Setting("reservable", "leaf parent", [], BOOLEANS),
@@ -103,17 +168,32 @@ SETTINGS = [
     Setting("schedule-asynchronously.scheduling-interval-ms", "global", ["5"], ["5ms", "5.0", " 10 "]),
     Setting("schedule-asynchronously.maximum-threads", "global", ["1"], ["one", "1.0", " 2 "]),
     Setting("schedule-asynchronously.maximum-pending-backlogs", "global", ["100"], ["lots", " 50 "]),
-    Setting("resource-calculator", "global", [], [DOMINANT, MEMORY_ONLY, f"\n {DOMINANT}\n", DOMINANT[:-1], "DominantResourceCalculator"]),
+    Setting(
+        "resource-calculator",
+        "global",
+        [],
+        [DOMINANT, MEMORY_ONLY, f"\n {DOMINANT}\n", DOMINANT[:-1], "DominantResourceCalculator"],
+    ),
     Setting("legacy-queue-mode.enabled", "global", [], ["false", *BOOLEANS]),
     Setting("mapping-rule-format", "global", [], ["json", "legacy", "JSON", "json ", "xml"]),
-    Setting("workflow-priority-mappings", "global", ["w1:root.ml:3"], ["w1:ml", "w1:ml:high", "w1:ml:1,w2:etl:2", "w1:ml:1:2", "w1::1"]),
+    Setting(
+        "workflow-priority-mappings",
+        "global",
+        ["w1:root.ml:3"],
+        ["w1:ml", "w1:ml:high", "w1:ml:1,w2:etl:2", "w1:ml:1:2", "w1::1"],
+    ),
     Setting("yarn.acl.enable", "site", ["true", "false"], BOOLEANS),
     Setting("yarn.cluster.max-application-priority", "site", ["10"], INTEGERS),
     Setting("yarn.scheduler.minimum-allocation-mb", "site", [], ["8192", "8193", "16385", "32769", "1g", *INTEGERS]),
     Setting("yarn.scheduler.minimum-allocation-vcores", "site", [], ["4", "5", "9", "0", "1.0"]),
     Setting("yarn.scheduler.maximum-allocation-mb", "site", [], ["1023", "1024", "4095", "8191", "8g", "-1"]),
     Setting("yarn.scheduler.maximum-allocation-vcores", "site", [], ["0", "1", "3", "four"]),
-    Setting("yarn.resource-types", "site", [], [GPU, f"{GPU},{GPU}", "vcores", "memory", "1gpu", "my gpu", f" {GPU} ,licence", "gpu"]),
+    Setting(
+        "yarn.resource-types",
+        "site",
+        [],
+        [GPU, f"{GPU},{GPU}", "vcores", "memory", "1gpu", "my gpu", f" {GPU} ,licence", "gpu"],
+    ),
     Setting(f"yarn.resource-types.{GPU}.units", "site", [], ["G", " "]),
     Setting("yarn.resource-types.memory-mb.maximum-allocation", "site", [], ["4096", "8191", "200000"]),
     Setting("yarn.resource-types.vcores.maximum-allocation", "site", [], ["3", "100"]),
@@ -122,7 +202,14 @@ SETTINGS = [
         "yarn.scheduler.queue-placement-rules",
         "site",
         ["user-group"],
-        ["app-name", "user-group,app-name", "user-group, app-name", "app-name,app-name", "users", PLACEMENT + "NoSuchRule"],
+        [
+            "app-name",
+            "user-group,app-name",
+            "user-group, app-name",
+            "app-name,app-name",
+            "users",
+            PLACEMENT + "NoSuchRule",
+        ],
     ),
 ]
 
@@ -163,7 +250,9 @@ def odd_template(draft: Draft) -> None:
     elif dice.odds(0.8):
         draft.put(queue, f"leaf-queue-template.{key}", dice.choice(TEMPLATE_VALUES[key]))
     else:
-        draft.put(queue, "auto-create-child-queue.management-policy", dice.pick(MANAGEMENT, MANAGEMENT[:-1], "guaranteed"))
+        draft.put(
+            queue, "auto-create-child-queue.management-policy", dice.pick(MANAGEMENT, MANAGEMENT[:-1], "guaranteed")
+        )
     draft.about.append("odd template")
 
 
