@@ -18,6 +18,9 @@ use crate::resource::{Amounts, GPU, MEMORY, VCORES};
 /// How many things are reported about one job. A file with more is probably not a job file.
 const MAX_DIAGNOSTICS: usize = 50;
 
+/// The resources that have a key of their own in job files, each with YARN's name for it.
+pub const SIZES: &[(&str, &str)] = &[("memory", MEMORY), ("vcores", VCORES), ("gpus", GPU)];
+
 /// A setting whose value is one piece of text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
@@ -77,10 +80,22 @@ pub enum Part {
 }
 
 impl Part {
+    /// Every part.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Role::ALL.into_iter().map(Self::Tasks).chain([Self::Am])
+    }
+
+    /// What job files call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Am => "am",
+            Self::Tasks(role) => role.name(),
+        }
+    }
+
     /// The part that job files call `name`.
     pub fn named(name: &str) -> Option<Self> {
-        let role = Role::ALL.into_iter().find(|role| role.name() == name);
-        role.map(Self::Tasks).or((name == "am").then_some(Self::Am))
+        Self::all().find(|part| part.name() == name)
     }
 }
 
@@ -262,6 +277,11 @@ impl Draft {
         let name = attachment.as_ref().map(|attachment| attachment.name.clone()).unwrap_or_default();
         self.add(attachment, is_archive, at);
         name
+    }
+
+    /// Whether a file or archive appears under `name`.
+    pub fn has_attachment(&self, name: &str) -> bool {
+        self.attachments.contains_key(name)
     }
 
     fn add(&mut self, attachment: Result<Attachment, String>, is_archive: bool, at: &Span) {

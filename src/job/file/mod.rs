@@ -10,10 +10,9 @@ use toml::de::{DeTable, DeValue};
 
 pub use write::to_toml;
 
-use super::draft::{Draft, Key, Part};
+use super::draft::{Draft, Key, Part, SIZES};
 use super::{KEY, Role, SYNTAX, VALUE};
 use crate::diagnostic::{Diagnostic, Source, Span, closest};
-use crate::resource::{GPU, MEMORY, VCORES};
 
 /// The job's keys that take one value.
 const SINGLE: &[(&str, Key)] = &[
@@ -36,7 +35,6 @@ const SINGLE: &[(&str, Key)] = &[
 const LISTS: &[(&str, Key)] =
     &[("files", Key::File), ("archives", Key::Archive), ("tags", Key::Tag), ("python_path", Key::PythonPath)];
 const TABLES: &[&str] = &["env", "am", "chief", "worker", "ps", "evaluator"];
-const SIZES: &[(&str, &str)] = &[("memory", MEMORY), ("vcores", VCORES), ("gpus", GPU)];
 const ROLE_KEYS: &[&str] = &["instances", "memory", "vcores", "gpus", "label", "resources", "command", "env"];
 
 type Value<'a> = Spanned<DeValue<'a>>;

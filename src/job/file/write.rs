@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use toml::Value;
 
-use super::SIZES;
-use crate::job::{Env, Job, Options, Request, TensorBoard};
+use crate::job::draft::SIZES;
+use crate::job::{Env, Job, Options, Request, Role, TensorBoard};
 use crate::resource::{MEMORY, VCORES};
 
 /// A job file that reads back as `job`. It holds the values of the job's variables.
@@ -27,7 +27,7 @@ pub fn to_toml(job: &Job) -> String {
         file.list("command", &spec.command);
         file.env(&spec.env);
     }
-    if job.instances(crate::job::Role::Worker) == 0 {
+    if job.instances(Role::Worker) == 0 {
         file.0 += "\n[worker]\ninstances = 0\n";
     }
     file.0

@@ -1,10 +1,11 @@
-//! Reads a job file.
+//! Reads a job file of any format.
 
+use std::fs;
 use std::path::Path;
 
-use crate::diagnostic::{Error, Failure, Source, Span};
+use crate::diagnostic::{Error, Failure, Span};
+use crate::import::{Format, Listed, Project};
 use crate::job::draft::{Draft, Key, Resolved};
-use crate::job::file;
 
 /// The largest job file that we read, in bytes.
 pub const MAX_JOB_BYTES: usize = 1 << 20;
@@ -31,10 +32,18 @@ pub fn draft(path: &Path, prefix: &Path) -> Result<Draft, Failure> {
     if let Some(stem) = path.file_stem().filter(|&stem| stem != "-") {
         draft.set(Key::Name, &stem.to_string_lossy(), &Span::detached("JOB", &name));
     }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed {
-        return Err(Failure::new(format!("the job file {name} is not UTF-8 text"), "save it as UTF-8"));
-    }
-    file::read(&Source::new(name, text), &mut draft);
+    Format::of(path, &bytes).read(&name, &bytes, &Directory(directory(path)), &mut draft);
     Ok(draft)
+}
+
+struct Directory<'a>(&'a Path);
+
+impl Project for Directory<'_> {
+    fn list(&self, path: &str) -> Option<Vec<Listed>> {
+        let listed = |entry: fs::DirEntry| Listed {
+            name: entry.file_name().to_string_lossy().into_owned(),
+            is_directory: entry.path().is_dir(),
+        };
+        fs::read_dir(self.0.join(path)).ok()?.map(|entry| entry.ok().map(listed)).collect()
+    }
 }
