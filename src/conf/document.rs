@@ -65,7 +65,11 @@ impl Document {
             Arc::new(Property { key: key_span.text().into(), value, is_final: false, key_span, value_span })
         };
         let properties = ranges.into_iter().map(property).collect();
-        Self { source, properties, comments: Vec::new(), findings: Findings::default() }
+        Self { properties, ..Self::empty(source) }
+    }
+
+    pub(super) fn empty(source: Arc<Source>) -> Self {
+        Self { source, properties: Vec::new(), comments: Vec::new(), findings: Findings::default() }
     }
 }
 

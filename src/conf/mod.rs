@@ -14,6 +14,7 @@ mod variables;
 mod xml;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 pub use decode::decode;
 pub use document::{Document, Files, NoFiles, Property, Referenced};
@@ -24,6 +25,15 @@ pub use setting::Setting;
 
 /// The start of every key of the CapacityScheduler.
 pub const PREFIX: &str = "yarn.scheduler.capacity.";
+
+/// The most properties that a file may hold, with all that it includes.
+const MAX_PROPERTIES: usize = 500_000;
+
+/// Where `part`, which is a slice of `whole`, stands in it.
+fn range_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr().saturating_sub(whole.as_ptr().addr()).min(whole.len());
+    start..(start + part.len()).min(whole.len())
+}
 
 /// As much of a user's text as a message quotes.
 fn excerpt(text: &str) -> Cow<'_, str> {
