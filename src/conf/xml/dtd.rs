@@ -82,7 +82,8 @@ fn entity<'a>(value: fn(&str) -> Parsed, input: &'a str) -> Parsed<'a, (&'a str,
 
 /// Gives the address.
 fn external_id(input: &str) -> Parsed<'_> {
-    let is_public = |id: &str| id.chars().all(|c| c.is_ascii_alphanumeric() || " \r\n-'()+,./:=?;!*#@$_%".contains(c));
+    let is_public =
+        |id: &str| id.chars().all(|c| c.is_ascii_alphanumeric() || " \r\n-'()+,./:=?;!*#@$_%".contains(c));
     let public = recognize((tag("PUBLIC"), multispace1, verify(quoted, is_public)));
     preceded((alt((tag("SYSTEM"), public)), multispace1), quoted).parse(input)
 }
@@ -103,7 +104,8 @@ fn particle(input: &str, depth: usize) -> Parsed<'_> {
     }
     let inner = |input| particle(input, depth + 1);
     let more = |separator| many1_count((padded(separator), inner));
-    let group = recognize((char('('), multispace0, inner, opt(alt((more(','), more('|')))), multispace0, char(')')));
+    let group =
+        recognize((char('('), multispace0, inner, opt(alt((more(','), more('|')))), multispace0, char(')')));
     recognize((alt((qualified_name, group)), opt(one_of("?*+")))).parse(input)
 }
 

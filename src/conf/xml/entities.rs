@@ -55,7 +55,8 @@ impl Entities {
         self.expansions += 1;
         self.bytes += text.len();
         if self.open.len() > MAX_DEPTH || self.expansions > MAX_EXPANSIONS || self.bytes > MAX_BYTES {
-            let what = format!("{MAX_DEPTH} levels, {MAX_EXPANSIONS} uses or {} MiB of entities", MAX_BYTES >> 20);
+            let what =
+                format!("{MAX_DEPTH} levels, {MAX_EXPANSIONS} uses or {} MiB of entities", MAX_BYTES >> 20);
             return Err(over_limit(&fragment.span(reference), what));
         }
         Ok(meaning)
@@ -66,7 +67,11 @@ impl Entities {
     }
 
     /// What an attribute's value means: references are replaced, and line ends and tabs become blanks.
-    pub fn attribute_value<'a>(&mut self, fragment: &Fragment, written: &'a str) -> Result<Cow<'a, str>, Fault> {
+    pub fn attribute_value<'a>(
+        &mut self,
+        fragment: &Fragment,
+        written: &'a str,
+    ) -> Result<Cow<'a, str>, Fault> {
         if let Some(at) = written.find('<') {
             let help = "write `&lt;`, or add the missing quote";
             return Err(fragment.malformed(head(&written[at..]), "an attribute's value holds `<`", help));

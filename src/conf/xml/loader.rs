@@ -136,7 +136,8 @@ impl<'a, 'w> Loader<'a, 'w> {
     }
 
     fn start_property(&mut self, tag: &Tag) {
-        let field = |name| tag.attribute(name).map(|found| (&*found.value, self.source.span(found.place.clone())));
+        let field =
+            |name| tag.attribute(name).map(|found| (&*found.value, self.source.span(found.place.clone())));
         self.open_properties += 1;
         self.draft = Draft {
             key: field("name").map(|(key, span)| (key.into(), span)),
@@ -168,11 +169,13 @@ impl<'a, 'w> Loader<'a, 'w> {
                 let span = if is_padded { span.within(&self.text, range_in(&self.text, key)) } else { span };
                 replace(&mut self.draft.key, key.into(), span, "name")
             }
-            Field::Value if !self.text.is_empty() => replace(&mut self.draft.value, self.text.clone(), span, "value"),
+            Field::Value if !self.text.is_empty() => {
+                replace(&mut self.draft.value, self.text.clone(), span, "value")
+            }
             Field::Value => {
- self.draft.blank = Some(span);
- None
- }
+                self.draft.blank = Some(span);
+                None
+            }
             Field::Final => {
                 self.draft.is_final = self.text == "true";
                 None
@@ -207,7 +210,13 @@ impl<'a, 'w> Loader<'a, 'w> {
         self.whole.keep(0, &key_span)?;
         let (value, value_span) = value.unzip();
         let value_span = value_span.or(blank).unwrap_or_else(|| key_span.clone());
-        self.whole.document.properties.push(Arc::new(Property { key, value, is_final, key_span, value_span }));
+        self.whole.document.properties.push(Arc::new(Property {
+            key,
+            value,
+            is_final,
+            key_span,
+            value_span,
+        }));
         Ok(())
     }
 
@@ -222,7 +231,9 @@ impl<'a, 'w> Loader<'a, 'w> {
                 outer.map(|(key, key_span)| lost::nested(key_span, &span(&tag.place)).key(&**key))
             }
             Element::Fallback if *parent != Element::Include => Some(lost::stray_fallback(&span(&tag.place))),
-            _ if is_outside && tag.name.eq_ignore_ascii_case("name") => Some(lost::outside_property(&span(parent_tag))),
+            _ if is_outside && tag.name.eq_ignore_ascii_case("name") => {
+                Some(lost::outside_property(&span(parent_tag)))
+            }
             _ if is_outside && tag.attribute("name").and(tag.attribute("value")).is_some() => {
                 Some(lost::outside_property(&span(&tag.place)))
             }

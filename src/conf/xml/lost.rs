@@ -12,13 +12,16 @@ pub fn outside_property(tag: &Span) -> Diagnostic {
 
 /// A `tag` in a property that lacks the element `meant`.
 pub fn misspelt(tag: &Span, meant: &str) -> Diagnostic {
-    let message = format!("Hadoop ignores `<{}>`, so this property has no `<{meant}>`", excerpt(name_of(tag)));
+    let message =
+        format!("Hadoop ignores `<{}>`, so this property has no `<{meant}>`", excerpt(name_of(tag)));
     Diagnostic::new(&LOST_SETTING, message).at(tag).help(format!("write `<{meant}>`"))
 }
 
 /// A `value` in a property that has no name.
 pub fn nameless(value: &Span) -> Diagnostic {
-    Diagnostic::new(&LOST_SETTING, "Hadoop ignores a property that has no name").at(value).help("add `<name>`")
+    Diagnostic::new(&LOST_SETTING, "Hadoop ignores a property that has no name")
+        .at(value)
+        .help("add `<name>`")
 }
 
 /// Two elements of one `kind` in one property.

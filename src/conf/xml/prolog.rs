@@ -44,7 +44,8 @@ pub fn is_legal(c: char) -> bool {
 
 fn check_characters(file: &Fragment) -> Result<(), Fault> {
     // With no early exit this compiles to vector code. U+FFFE and U+FFFF start with the byte 0xEF.
-    let is_suspect = |byte: u8| (byte < b' ') & (byte != b'\t') & (byte != b'\n') & (byte != b'\r') | (byte == 0xef);
+    let is_suspect =
+        |byte: u8| (byte < b' ') & (byte != b'\t') & (byte != b'\n') & (byte != b'\r') | (byte == 0xef);
     if !file.text.bytes().fold(false, |any, byte| any | is_suspect(byte)) {
         return Ok(());
     }
@@ -63,7 +64,9 @@ fn check_label(file: &Fragment, label: &str, actual: &'static Encoding) -> Resul
     let names_byte_order = label.ends_with(['e', 'E']);
     let problem = match encoding_for(label.as_bytes()) {
         None => "which is not a known encoding".into(),
-        Some(declared) if is_wide(declared) != is_wide(actual) => format!("but is saved as {}", actual.name()),
+        Some(declared) if is_wide(declared) != is_wide(actual) => {
+            format!("but is saved as {}", actual.name())
+        }
         Some(declared) if is_wide(declared) && names_byte_order && declared != actual => {
             format!("but is saved as {}", actual.name())
         }

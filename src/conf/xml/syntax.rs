@@ -131,7 +131,11 @@ impl<S: Sink> Reader<'_, S> {
             return Ok(());
         }
         if let Some(at) = raw.as_bytes().windows(3).position(|three| three == b"]]>") {
-            return Err(fragment.malformed(&raw[at..at + 3], "XML does not allow `]]>` in text", "write `]]&gt;`"));
+            return Err(fragment.malformed(
+                &raw[at..at + 3],
+                "XML does not allow `]]>` in text",
+                "write `]]&gt;`",
+            ));
         }
         self.data(fragment, raw, text)
     }
@@ -195,7 +199,8 @@ pub fn check_instruction(fragment: &Fragment, raw: &str) -> Result<(), Fault> {
     let target = raw["<?".len()..raw.len() - "?>".len()].split(is_blank).next().unwrap_or_default();
     if target.eq_ignore_ascii_case("xml") {
         let message = "the XML declaration must be the very first thing in the file, in lower case";
-        let help = r#"start the file with <?xml version="1.0"?>, with not even a blank line or a comment before it"#;
+        let help =
+            r#"start the file with <?xml version="1.0"?>, with not even a blank line or a comment before it"#;
         return Err(fragment.malformed(&raw[.."<?xml".len()], message, help));
     }
     if !tag::is_name(target) {
@@ -210,7 +215,8 @@ fn check_end(fragment: &Fragment, raw: &str, name: &str, open: Option<&str>) -> 
         Some(open) => {
             let (found, due) = (excerpt(name), excerpt(open));
             let message = format!("`</{found}>` stands where `</{due}>` is due");
-            let fault = fragment.malformed(raw, message, format!("close `<{due}>` first, or correct the spelling"));
+            let fault =
+                fragment.malformed(raw, message, format!("close `<{due}>` first, or correct the spelling"));
             Err(fault.also(&fragment.span(open), "opened here").into())
         }
         None => Err(fragment.malformed(raw, format!("`</{}>` closes nothing", excerpt(name)), "remove it")),
@@ -227,8 +233,12 @@ fn unreadable(fragment: &Fragment, rest: &str, error: &Error) -> Fault {
     let (message, help) = match error {
         _ if rest.starts_with('&') => return super::entities::bare_ampersand(fragment, rest),
         Error::Syntax(SyntaxError::UnclosedComment) => ("this comment is not whole", "write `<!-- ... -->`"),
-        Error::Syntax(SyntaxError::UnclosedCData) => ("this CDATA section is not whole", "write `<![CDATA[...]]>`"),
-        Error::Syntax(SyntaxError::UnclosedPI | SyntaxError::UnclosedXmlDecl) => ("`<?` is never closed", "add `?>`"),
+        Error::Syntax(SyntaxError::UnclosedCData) => {
+            ("this CDATA section is not whole", "write `<![CDATA[...]]>`")
+        }
+        Error::Syntax(SyntaxError::UnclosedPI | SyntaxError::UnclosedXmlDecl) => {
+            ("`<?` is never closed", "add `?>`")
+        }
         _ if rest.starts_with("<!") => ("`<!` starts no whole comment or DOCTYPE", "correct or remove it"),
         _ => ("this tag is never closed", "add the missing `>` or quote; in text, write `<` as `&lt;`"),
     };

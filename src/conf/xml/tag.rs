@@ -61,7 +61,8 @@ pub fn attributes<'a>(
         }
         let value = entities.attribute_value(fragment, written)?;
         if attributes.len() == MAX_ATTRIBUTES || value.len() > MAX_ATTRIBUTE_BYTES {
-            let what = format!("{MAX_ATTRIBUTES} attributes in a tag, or {} KiB in one", MAX_ATTRIBUTE_BYTES >> 10);
+            let what =
+                format!("{MAX_ATTRIBUTES} attributes in a tag, or {} KiB in one", MAX_ATTRIBUTE_BYTES >> 10);
             return Err(over_limit(&fragment.span(name), what));
         }
         attributes.push(Attribute { name, value, place: fragment.place(written) });
@@ -106,7 +107,8 @@ impl Namespaces {
     fn declare(&mut self, fragment: &Fragment, depth: usize, attribute: &Attribute) -> Result<(), Fault> {
         let Some(prefix) = declared_prefix(attribute.name) else { return Ok(()) };
         let uri = &*attribute.value;
-        let is_reserved = (prefix == "xml") != (uri == XML_NAMESPACE) || prefix == "xmlns" || uri == XMLNS_NAMESPACE;
+        let is_reserved =
+            (prefix == "xml") != (uri == XML_NAMESPACE) || prefix == "xmlns" || uri == XMLNS_NAMESPACE;
         if is_reserved || (uri.is_empty() && !prefix.is_empty()) {
             let message = "this namespace declaration is empty, or uses a reserved name";
             return Err(fragment.malformed(attribute.name, message, "remove it"));
@@ -147,7 +149,9 @@ impl Namespaces {
 fn undeclared(fragment: &Fragment, prefix: &str, local: &str) -> Fault {
     let shown = excerpt(prefix);
     let help = match local {
-        "include" | "fallback" => format!(r#"add xmlns:{shown}="http://www.w3.org/2001/XInclude" to the root element"#),
+        "include" | "fallback" => {
+            format!(r#"add xmlns:{shown}="http://www.w3.org/2001/XInclude" to the root element"#)
+        }
         _ => format!("remove the prefix, or add an xmlns:{shown} attribute to the root element"),
     };
     fragment.malformed(prefix, format!("the namespace prefix `{shown}` is not declared"), help)

@@ -30,7 +30,8 @@ pub fn read(name: &str, bytes: &[u8], files: &dyn Files) -> Document {
     let mut findings = Findings::default();
     let (source, encoding) = prolog::decode(name, bytes, &mut findings);
     let document = Document { findings, ..Document::empty(source.clone()) };
-    let mut whole = Whole { document, files, chain: Vec::new(), includes: 0, included_bytes: 0, text_bytes: 0 };
+    let mut whole =
+        Whole { document, files, chain: Vec::new(), includes: 0, included_bytes: 0, text_bytes: 0 };
     if let Err(fault) = whole.load(&source, encoding) {
         whole.document.findings.report(*fault);
     }
@@ -60,7 +61,10 @@ impl Whole<'_> {
     pub fn include(&mut self, href: &str, span: Span) -> Result<Option<Unread>, Fault> {
         self.includes += 1;
         if self.includes > MAX_INCLUDES || self.chain.len() > MAX_INCLUDE_DEPTH {
-            return Err(over_limit(&span, format!("{MAX_INCLUDES} includes, or {MAX_INCLUDE_DEPTH} levels of them")));
+            return Err(over_limit(
+                &span,
+                format!("{MAX_INCLUDES} includes, or {MAX_INCLUDE_DEPTH} levels of them"),
+            ));
         }
         let (name, bytes) = match self.files.read(href) {
             Referenced::Found { name, bytes } => (name, bytes),
@@ -91,7 +95,9 @@ impl Whole<'_> {
                 let help = "correct the name, add the file, or give the include an empty `<xi:fallback/>`";
                 findings.report(Diagnostic::new(&BAD_INCLUDE, message).at(&span).help(help));
             }
-            (false, true) => findings.assume(Assumption::new(href, "no such file, so that its fallback counts")),
+            (false, true) => {
+                findings.assume(Assumption::new(href, "no such file, so that its fallback counts"))
+            }
             (false, false) => self.assume_harmless(&href, &span),
         }
     }
@@ -118,7 +124,10 @@ impl Whole<'_> {
     pub fn keep(&mut self, bytes: usize, span: &Span) -> Result<(), Fault> {
         self.text_bytes += bytes;
         if self.text_bytes > MAX_TEXT_BYTES || self.document.properties.len() >= MAX_PROPERTIES {
-            return Err(over_limit(span, format!("{MAX_PROPERTIES} properties, or {} MiB in them", MAX_TEXT_BYTES >> 20)));
+            return Err(over_limit(
+                span,
+                format!("{MAX_PROPERTIES} properties, or {} MiB in them", MAX_TEXT_BYTES >> 20),
+            ));
         }
         Ok(())
     }
