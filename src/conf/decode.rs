@@ -21,7 +21,8 @@ pub(super) fn decode_as(
 ) -> (Arc<Source>, &'static Encoding) {
     let (text, encoding, malformed) = default.decode(bytes);
     let source = Source::new(name, text);
-    if malformed {
+    // Java lets stray bytes pass in the older encodings, which only a declaration can ask for.
+    if malformed && encoding.output_encoding() == UTF_8 {
         let at = source.text().find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let diagnostic = Diagnostic::new(&BAD_ENCODING, format!("the file is not valid {}", encoding.name()));
         findings.report(diagnostic.at(&source.span(at..at + 1)).help("save the file as UTF-8"));

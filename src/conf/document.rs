@@ -1,8 +1,9 @@
 //! One file as written.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::xml;
+use super::{MAX_PROPERTIES, over_limit, xml};
 use crate::diagnostic::{Findings, Origin, Source, Span};
 
 /// One property as written.
@@ -59,17 +60,34 @@ impl Document {
             ranges.push((start..middle, middle + 1..text.len() - 1));
         }
         let source = Source::new(name, text);
-        let property = |(key, value)| {
-            let (key_span, value_span): (Span, Span) = (source.span(key), source.span(value));
-            let value = Some(value_span.text().to_owned()).filter(|value| !value.is_empty());
-            Arc::new(Property { key: key_span.text().into(), value, is_final: false, key_span, value_span })
-        };
-        let properties = ranges.into_iter().map(property).collect();
-        Self { properties, ..Self::empty(source) }
+        let mut document = Self::new(source.clone(), Findings::default());
+        for (key, value) in ranges {
+            let part = |range: Range<usize>| (&source.text()[range.clone()], source.span(range));
+            document.add(part(key), part(value));
+        }
+        document
     }
 
-    pub(super) fn empty(source: Arc<Source>) -> Self {
-        Self { source, properties: Vec::new(), comments: Vec::new(), findings: Findings::default() }
+    pub(super) fn new(source: Arc<Source>, findings: Findings) -> Self {
+        Self { source, properties: Vec::new(), comments: Vec::new(), findings }
+    }
+
+    /// Adds a setting that is not written in XML. As there, an empty value is none. False if it is full.
+    pub(super) fn add(&mut self, (key, key_span): (&str, Span), (value, value_span): (&str, Span)) -> bool {
+        let has_room = self.properties.len() < MAX_PROPERTIES;
+        if has_room {
+            let value = (!value.is_empty()).then(|| value.to_owned());
+            self.properties.push(Arc::new(Property {
+                key: key.into(),
+                value,
+                is_final: false,
+                key_span,
+                value_span,
+            }));
+        } else if !self.findings.has_errors() {
+            self.findings.report(*over_limit(&key_span, format!("{MAX_PROPERTIES} properties")));
+        }
+        has_room
     }
 }
 

@@ -10,16 +10,18 @@ mod layers;
 pub mod properties;
 mod rules;
 mod setting;
+mod shape;
 mod variables;
 mod xml;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::diagnostic::{Diagnostic, Span};
+
 pub use decode::decode;
 pub use document::{Document, Files, NoFiles, Property, Referenced};
 pub use layers::{Conf, ConfSet, View};
-#[allow(unused_imports)]
 pub(crate) use rules::RULES;
 pub use setting::Setting;
 
@@ -28,6 +30,15 @@ pub const PREFIX: &str = "yarn.scheduler.capacity.";
 
 /// The most properties that a file may hold, with all that it includes.
 const MAX_PROPERTIES: usize = 500_000;
+
+/// What stops the reading of a file.
+type Fault = Box<Diagnostic>;
+
+/// `what` completes "the file has more than".
+fn over_limit(span: &Span, what: String) -> Fault {
+    let diagnostic = Diagnostic::new(&rules::OVER_LIMIT, format!("the file has more than {what}"));
+    diagnostic.at(span).help("check that it is a Hadoop configuration, and write it more plainly").into()
+}
 
 /// Where `part`, which is a slice of `whole`, stands in it.
 fn range_in(whole: &str, part: &str) -> Range<usize> {

@@ -24,6 +24,14 @@ rules! {
         "Hadoop skips elements that it does not know, and tags are case-sensitive. So a misspelt `property`, \
         `name` or `value` tag, a property inside another, or two names in one property lose a setting \
         with no message.";
+    MALFORMED_SETTINGS: Error "malformed-settings", "Settings in JSON or `key=value` form cannot be read",
+        "Besides Hadoop's XML, yarnfit reads one `key=value` a line as Ambari shows them, EMR's \
+        classification JSON, and the JSON of `/ws/v1/cluster/scheduler-conf`. It goes by the first character \
+        of the file, unless the name ends in `.xml`.";
+    NOT_CAPACITY_SCHEDULER: Error "not-capacity-scheduler", "The file is a template, or another kind of file",
+        "A Fair Scheduler's allocation file has to be converted, and a Jinja, Go or ERB template rendered, \
+        before there is anything to check. A placeholder that Hadoop would take for plain text, such as one \
+        in an ACL, is a warning.";
     VARIABLE_DEPTH: Error "variable-depth", "A value needs 20 or more `${...}` substitutions",
         "Hadoop gives up on a value at its 20th substitution, whether the variables stand side by side, nest \
         or form a cycle. Break the cycle, or write some of the values out.";

@@ -150,9 +150,10 @@ impl<'a, 'w> Loader<'a, 'w> {
     fn start_include(&mut self, tag: &Tag) -> Result<(), Fault> {
         let Some(href) = tag.attribute("href") else { return Ok(()) };
         let unread = self.whole.include(&href.value, self.source.span(href.place.clone()))?;
-        // An include inside a fallback takes that fallback for its own.
+        self.draft.is_added = false;
+        // Hadoop forgets an unread include when one inside it is not read either.
         if let Some(outer) = unread.and_then(|unread| self.unread.replace(unread)) {
-            self.whole.finish_include(outer, self.in_fallback);
+            self.whole.finish_include(outer, true);
         }
         Ok(())
     }
@@ -191,13 +192,14 @@ impl<'a, 'w> Loader<'a, 'w> {
     fn end_property(&mut self) -> Result<(), Fault> {
         self.open_properties -= 1;
         let draft = take(&mut self.draft);
+        let is_skipped = self.in_fallback && self.unread.is_none();
         if self.open_properties > 0 {
             // The outer property goes on from what the inner one leaves.
-            self.draft = Draft { is_added: true, stranger: None, ..draft.clone() };
+            self.draft = Draft { is_added: draft.is_added || !is_skipped, stranger: None, ..draft.clone() };
             let copied = draft.value.as_ref().map(|(value, span)| self.whole.keep(value.len(), span));
             copied.transpose()?;
         }
-        if draft.is_added || (self.in_fallback && self.unread.is_none()) {
+        if draft.is_added || is_skipped {
             return Ok(());
         }
         if let Some(lost) = draft.lost() {

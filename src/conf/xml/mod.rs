@@ -17,13 +17,11 @@ mod whole;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::rules::{MALFORMED_XML, OVER_LIMIT};
+use super::rules::MALFORMED_XML;
+use super::{Fault, over_limit};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
 pub(super) use whole::read;
-
-/// What stops the reading of a file.
-type Fault = Box<Diagnostic>;
 
 /// Text that is being read: a file, or what one of its entities stands for.
 #[derive(Clone)]
@@ -56,12 +54,6 @@ impl<'a> Fragment<'a> {
     fn malformed(&self, part: &str, message: impl Into<String>, help: impl Into<String>) -> Fault {
         Diagnostic::new(&MALFORMED_XML, message).at(&self.span(part)).help(help).into()
     }
-}
-
-/// `what` completes "the file has more than".
-fn over_limit(span: &Span, what: String) -> Fault {
-    let diagnostic = Diagnostic::new(&OVER_LIMIT, format!("the file has more than {what}"));
-    diagnostic.at(span).help("check that it is a Hadoop configuration, and write it more plainly").into()
 }
 
 fn is_blank(c: char) -> bool {

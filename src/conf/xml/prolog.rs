@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Findings, Source};
 
 /// The text of a file in the encoding that it declares, and that encoding.
 pub fn decode(name: &str, bytes: &[u8], findings: &mut Findings) -> (Arc<Source>, &'static Encoding) {
-    let declared = declaration(bytes).ok().and_then(|(_, label)| encoding_for(label?));
+    let declared = declaration(bytes).ok().and_then(|(_, (_, label))| encoding_for(label?));
     decode_as(declared.map_or(UTF_8, Encoding::output_encoding), name, bytes, findings)
 }
 
@@ -27,10 +27,14 @@ pub fn check<'a>(file: &Fragment<'a>, encoding: &'static Encoding) -> Result<&'a
     if !file.text.strip_prefix("<?xml").is_some_and(|rest| rest.starts_with(super::is_blank)) {
         return Ok(file.text);
     }
-    let Ok((rest, label)) = declaration(file.text.as_bytes()) else {
+    let Ok((rest, (version, label))) = declaration(file.text.as_bytes()) else {
         let help = r#"write <?xml version="1.0" encoding="UTF-8"?>"#;
         return Err(file.malformed(&file.text[.."<?xml".len()], "the XML declaration is malformed", help));
     };
+    if version == b"1.1" {
+        // It forbids some of these, and takes the others for line ends.
+        refuse_first(file, |c| matches!(c, '\x7f'..='\u{9f}' | '\u{2028}'))?;
+    }
     if let Some(label) = label.and_then(|label| str::from_utf8(label).ok()) {
         check_label(file, label, encoding)?;
     }
@@ -49,7 +53,11 @@ fn check_characters(file: &Fragment) -> Result<(), Fault> {
     if !file.text.bytes().fold(false, |any, byte| any | is_suspect(byte)) {
         return Ok(());
     }
-    let Some((at, c)) = file.text.char_indices().find(|&(_, c)| !is_legal(c)) else { return Ok(()) };
+    refuse_first(file, |c| !is_legal(c))
+}
+
+fn refuse_first(file: &Fragment, is_illegal: fn(char) -> bool) -> Result<(), Fault> {
+    let Some((at, c)) = file.text.char_indices().find(|&(_, c)| is_illegal(c)) else { return Ok(()) };
     let help = match c {
         '\0' => "save the file as UTF-8; UTF-16 is read only with a byte-order mark",
         _ => "remove it",
@@ -77,16 +85,23 @@ fn check_label(file: &Fragment, label: &str, actual: &'static Encoding) -> Resul
     Err(diagnostic.at(&file.span(label)).help("save the file as UTF-8, and declare that").into())
 }
 
+/// The encoding that a name stands for, if Java knows that name too.
 fn encoding_for(label: &[u8]) -> Option<&'static Encoding> {
-    Encoding::for_label_no_replacement(label)
+    const ALIASES: [&str; 9] =
+        ["utf8", "utf-16", "iso-8859-1", "iso-8859-9", "latin1", "cp1252", "us-ascii", "ascii", "gb2312"];
+    const WEB_ONLY: [&str; 6] =
+        ["macintosh", "x-mac-cyrillic", "x-user-defined", "iso-8859-8-i", "iso-8859-10", "iso-8859-14"];
+    let is = |name: &&str| label.eq_ignore_ascii_case(name.as_bytes());
+    let encoding = Encoding::for_label_no_replacement(label)?;
+    (ALIASES.iter().any(is) || (is(&encoding.name()) && !WEB_ONLY.iter().any(is))).then_some(encoding)
 }
 
-/// `<?xml ... ?>`, giving the name of the encoding.
-fn declaration(input: &[u8]) -> IResult<&[u8], Option<&[u8]>, ()> {
+/// `<?xml ... ?>`, giving the version and the name of the encoding.
+fn declaration(input: &[u8]) -> IResult<&[u8], (&[u8], Option<&[u8]>), ()> {
     let version = verify(field("version"), |value: &[u8]| matches!(value, b"1.0" | b"1.1"));
     let standalone = verify(field("standalone"), |value: &[u8]| matches!(value, b"yes" | b"no"));
     let end = (opt(standalone), multispace0, tag("?>"));
-    delimited((tag("<?xml"), version), opt(field("encoding")), end).parse(input)
+    delimited(tag("<?xml"), (version, opt(field("encoding"))), end).parse(input)
 }
 
 fn field<'a>(name: &'static str) -> impl Parser<&'a [u8], Output = &'a [u8], Error = ()> {

@@ -10,7 +10,7 @@ use super::entities::Entities;
 use super::{Fault, Fragment, head, is_blank, over_limit};
 use crate::conf::{excerpt, range_in};
 
-// Hadoop's parser has the same two limits.
+// Hadoop's parser takes at least this much.
 const MAX_ATTRIBUTES: usize = 1000;
 const MAX_ATTRIBUTE_BYTES: usize = 512 << 10;
 
@@ -194,7 +194,8 @@ pub fn is_name_char(c: char) -> bool {
     is_letter(c) || matches!(c, '0'..='9' | '_' | '-' | '.' | '·')
 }
 
-/// Close to the letters of XML 1.0's fourth edition, which Hadoop's parser follows.
+/// The common scripts among the letters of XML 1.0's fourth edition, which Hadoop's parser follows.
 fn is_letter(c: char) -> bool {
-    c.is_ascii_alphabetic() || (('À'..='\u{d7a3}').contains(&c) && c.is_alphabetic())
+    c.is_ascii_alphabetic()
+        || matches!(c, 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='ı' | 'А'..='я' | 'ぁ'..='ん' | 'ァ'..='ヺ' | '一'..='龥' | '가'..='힣')
 }

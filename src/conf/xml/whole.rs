@@ -29,7 +29,7 @@ const MAX_WARNINGS: usize = 10_000;
 pub fn read(name: &str, bytes: &[u8], files: &dyn Files) -> Document {
     let mut findings = Findings::default();
     let (source, encoding) = prolog::decode(name, bytes, &mut findings);
-    let document = Document { findings, ..Document::empty(source.clone()) };
+    let document = Document::new(source.clone(), findings);
     let mut whole =
         Whole { document, files, chain: Vec::new(), includes: 0, included_bytes: 0, text_bytes: 0 };
     if let Err(fault) = whole.load(&source, encoding) {

@@ -40,7 +40,7 @@ pub fn read(path: &Path) -> Result<Found, Failure> {
 
 /// The configuration that there would be if the scheduler file at `path` held `bytes`.
 pub fn with_scheduler(path: &Path, bytes: &[u8]) -> Result<ConfSet, Failure> {
-    with_sites(ConfSet::new(Document::from_xml(&name_of(path), bytes, &*files_beside(path))), path)
+    with_sites(ConfSet::read(&name_of(path), bytes, &*files_beside(path)), path)
 }
 
 /// The scheduler file that a file or a conf directory stands for.
@@ -88,7 +88,7 @@ fn with_sites(mut set: ConfSet, scheduler: &Path) -> Result<ConfSet, Failure> {
         (&mut set.resource_types, "resource-types.xml"),
     ] {
         let path = directory.join(name);
-        if path.exists() {
+        if slot.is_none() && path.exists() {
             *slot = Some(read_site(&path)?);
         }
     }
