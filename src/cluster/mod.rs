@@ -2,7 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagnostic::rules;
 use crate::resource::Amounts;
+
+rules! {
+    BAD_CLUSTER: Error "bad-cluster", "A snapshot or a `--nodes` flag cannot be used",
+    "A snapshot is JSON with a list of `nodes`, each with its `resources` under YARN's names: \
+     `{\"nodes\": [{\"resources\": {\"memory-mb\": 65536, \"vcores\": 16}}]}`. `yarnfit snapshot` writes one. \
+     A `--nodes` flag is a list such as `count=4,memory=64g,vcores=16,gpus=4,label=gpu`.";
+    NODE_RESOURCE: Warning "node-resource", "A node's resource looks like a misspelling",
+    "Any key of a node that has no meaning of its own is the name of a resource, and a resource that the \
+     site does not register is dropped. Correct the name, unless the site really has such a resource.";
+}
 
 /// The nodes of a cluster and their usage at one moment.
 #[derive(Clone, Debug, Default, PartialEq)]

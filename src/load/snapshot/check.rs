@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
-use super::{BAD_CLUSTER, MAX_NODE_AMOUNT, MAX_NODES, Snapshot};
-use crate::cluster::Node;
+use super::{MAX_NODE_AMOUNT, MAX_NODES, Snapshot};
+use crate::cluster::{BAD_CLUSTER, Node};
 use crate::diagnostic::{Diagnostic, Source, Span};
 use crate::resource::{Amounts, MEMORY};
 

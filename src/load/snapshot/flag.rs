@@ -1,7 +1,7 @@
 //! `--nodes count=4,memory=64g,vcores=16,gpus=4,label=gpu`.
 
-use super::{BAD_CLUSTER, NODE_RESOURCE, check};
-use crate::cluster::Node;
+use super::check;
+use crate::cluster::{BAD_CLUSTER, NODE_RESOURCE, Node};
 use crate::diagnostic::{Diagnostic, Findings, Span, closest};
 use crate::job::size;
 use crate::resource::{Amounts, GPU, MEMORY, VCORES};

@@ -11,20 +11,10 @@ use serde::{Deserialize, Serialize};
 
 pub use flag::nodes_from_flags;
 
-use crate::cluster::{Cluster, Node, ReportedLimit, Usage};
+use crate::cluster::{BAD_CLUSTER, Cluster, Node, ReportedLimit, Usage};
 use crate::conf::{ConfSet, Document};
-use crate::diagnostic::{Assumption, Diagnostic, Error, Source, closest, rules};
+use crate::diagnostic::{Assumption, Diagnostic, Error, Source, closest};
 use crate::queue::placement::json_fault;
-
-rules! {
-    BAD_CLUSTER: Error "bad-cluster", "A snapshot or a `--nodes` flag cannot be used",
-    "A snapshot is JSON with a list of `nodes`, each with its `resources` under YARN's names: \
-     `{\"nodes\": [{\"resources\": {\"memory-mb\": 65536, \"vcores\": 16}}]}`. `yarnfit snapshot` writes one. \
-     A `--nodes` flag is a list such as `count=4,memory=64g,vcores=16,gpus=4,label=gpu`.";
-    NODE_RESOURCE: Warning "node-resource", "A node's resource looks like a misspelling",
-    "Any key of a node that has no meaning of its own is the name of a resource, and a resource that the \
-     site does not register is dropped. Correct the name, unless the site really has such a resource.";
-}
 
 /// The newest format that we read, and the one that we write.
 pub const FORMAT: u64 = 1;
@@ -78,7 +68,8 @@ impl Snapshot {
         Ok(Self::parse(&Source::new(path.display().to_string(), text))?)
     }
 
-    fn parse(source: &Arc<Source>) -> Result<Self, Vec<Diagnostic>> {
+    /// Reads the text of a snapshot.
+    pub fn parse(source: &Arc<Source>) -> Result<Self, Vec<Diagnostic>> {
         let parsed = serde_json::from_str::<Self>(source.text());
         // A newer format may have any shape, so its number is looked for even if nothing else parses.
         let format = parsed.as_ref().map_or_else(|_| format_of(source.text()), |snapshot| snapshot.format);

@@ -14,6 +14,7 @@ mod target;
 use std::borrow::Cow;
 
 pub(crate) use json::fault_of as json_fault;
+pub(crate) use read::rules_file;
 
 use super::{QueueId, Refusal, Scheduler, User};
 use crate::conf::Setting;

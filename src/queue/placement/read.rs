@@ -4,7 +4,7 @@ use super::{
     Action, BAD_ENGINES, BAD_FORMAT, BAD_TARGET, Engine, MappingRule, Placement, UNREAD_RULES, engine, json,
     legacy, old_engine, part_of,
 };
-use crate::conf::{self, PREFIX, Referenced, Setting, java};
+use crate::conf::{self, ConfSet, PREFIX, Referenced, Setting, java};
 use crate::diagnostic::{Assumption, Diagnostic, Findings, Origin, closest};
 use crate::queue::Scheduler;
 
@@ -161,10 +161,7 @@ impl<'a> Reader<'a, '_> {
             return Ok(Vec::new());
         };
         let Origin { key, .. } = path.origin();
-        // The path is one on the ResourceManager's machine, whose conf directory may be elsewhere than ours.
-        let copies = [path.trimmed(), path.trimmed().rsplit('/').next().unwrap_or_default()];
-        for copy in copies {
-            let Referenced::Found { name, bytes } = self.scheduler.files.files.read(copy) else { continue };
+        if let Some((name, bytes)) = rules_file(&self.scheduler.files, &path.text) {
             self.findings
                 .assume(Assumption::new(&*key, format!("the rules of {name} at {}", path.trimmed())));
             let source = conf::decode(&name, &bytes, self.findings);
@@ -177,6 +174,16 @@ impl<'a> Reader<'a, '_> {
         self.findings.report(unread.on(&path.origin()).help("put a copy there to have its rules checked"));
         Err(path.origin())
     }
+}
+
+/// The name and content of the conf directory's copy of a file of rules. `path` is one on the
+/// ResourceManager's machine, whose conf directory may be elsewhere than ours.
+pub(crate) fn rules_file(files: &ConfSet, path: &str) -> Option<(String, Vec<u8>)> {
+    let path = java::trim(path);
+    [path, path.rsplit('/').next()?].into_iter().find_map(|copy| match files.files.read(copy) {
+        Referenced::Found { name, bytes } => Some((name, bytes)),
+        Referenced::Missing | Referenced::Elsewhere => None,
+    })
 }
 
 fn known(setting: Option<Setting<'_>>) -> Result<Option<Setting<'_>>, Origin> {
