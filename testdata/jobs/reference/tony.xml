@@ -1,0 +1,39 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<configuration>
+  <property>
+    <name>tony.yarn.queue</name>
+    <value>test</value>
+  </property>
+  <property>
+    <name>tony.am.gpus</name>
+    <value>1</value>
+  </property>
+  <property>
+    <name>tony.ps.instances</name>
+    <value>2</value>
+  </property>
+  <property>
+    <name>tony.worker.instances</name>
+    <value>4</value>
+  </property>
+  <property>
+    <name>tony.worker.memory</name>
+    <value>8g</value>
+  </property>
+  <property>
+    <name>tony.worker.gpus</name>
+    <value>2</value>
+  </property>
+  <property>
+    <name>tony.containers.command</name>
+    <value>python3 train.py --epochs 3</value>
+  </property>
+  <property>
+    <name>tony.containers.resources</name>
+    <value>train.py</value>
+  </property>
+  <property>
+    <name>tony.execution.envs</name>
+    <value>SEED=7</value>
+  </property>
+</configuration>
