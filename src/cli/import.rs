@@ -5,13 +5,13 @@ use std::path::Path;
 use super::Exit;
 use super::args::job::{JobArgs, Resolved};
 use super::output::{self, Format};
-use crate::diagnostic::{Error, Failure, printable};
+use crate::diagnostic::{Error, Failure, Severity, printable};
 use crate::job::file::to_toml;
 use crate::report;
 
 /// Print another launcher's job as a job file
 #[derive(clap::Args)]
-#[command(mut_arg("file", |file| file.value_name("FILE").required_unless_present("main")))]
+#[command(arg_required_else_help = true)]
 pub struct Args {
     /// With json, the same keys and values as one JSON document
     #[arg(long, value_enum, default_value_t)]
@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit, Error> {
     // Paths stay as they were written, so that the result can be kept where the original is.
     let Resolved { job, mut remarks, not_ours } = args.job.resolve_from(Path::new(""))?;
-    remarks.extend(not_ours.map(|reason| reason.severity(crate::diagnostic::Severity::Warning)));
+    remarks.extend(not_ours.map(|reason| reason.severity(Severity::Warning)));
     if !remarks.is_empty() {
         output::tell(&report::diagnostics::human(&remarks));
     }

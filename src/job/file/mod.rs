@@ -194,23 +194,16 @@ impl Reader<'_> {
 
     fn malformed(&mut self, error: &toml::de::Error) {
         let at = self.source.span(error.span().unwrap_or(0..0));
-        // Where the variables are is not known, so only the values of keys that cannot hold one are shown.
-        let mut start = 0;
-        for line in self.source.text().split_inclusive('\n') {
-            let key = line.split_once('=').map(|(key, _)| key).filter(|key| !key.contains(['"', '\'']));
-            let is_open = |key: &str| {
-                key != "env"
-                    && !TABLES.contains(&key)
-                    && job_keys().chain(ROLE_KEYS.iter().copied()).any(|known| known == key)
-            };
-            let shown = match key {
-                Some(key) if is_open(key.trim()) => line.len(),
-                Some(key) => key.len() + 1,
-                None if line.starts_with('[') => line.len(),
-                None => 0,
-            };
-            self.draft.conceal(self.source.span(start + shown..start + line.len()));
-            start += line.len();
+        // Where the variables are is not known, so the line is shown only if it cannot hold one.
+        let line = self.source.span(self.source.line_range(self.source.line_of(at.range().start)));
+        let is_plain = match line.text().split_once('=').map(|(key, _)| key.trim()) {
+            Some(key) => {
+                !TABLES.contains(&key) && (ROLE_KEYS.contains(&key) || job_keys().any(|known| known == key))
+            }
+            None => line.text().starts_with('['),
+        };
+        if !is_plain {
+            self.draft.conceal(line);
         }
         let message = format!("the job file is not valid TOML: {}", error.message().trim_end());
         let help =
