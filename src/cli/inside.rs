@@ -1,11 +1,23 @@
-//! The hidden subcommands that run inside containers.
+//! The hidden subcommands that run inside containers. Each gets its brief as data, never as arguments.
 
 use super::Exit;
 use crate::diagnostic::Error;
+use crate::launch::{local, task};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    #[command(hide = true, name = local::MASTER_COMMAND)]
+    LocalMaster,
+    #[command(hide = true, name = local::CONTAINER_COMMAND)]
+    LocalContainer,
+    #[command(hide = true, name = task::WRAPPER_COMMAND)]
+    TaskWrapper,
+}
 
 pub fn run(command: Command) -> Result<Exit, Error> {
-    match command {}
+    std::process::exit(match command {
+        Command::LocalMaster => local::master(),
+        Command::LocalContainer => local::container(),
+        Command::TaskWrapper => task::wrap(),
+    }?)
 }

@@ -1,11 +1,160 @@
 //! `yarnfit submit`.
 
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
 use super::Exit;
-use crate::diagnostic::Error;
+use super::args::job::JobArgs;
+use super::args::job::Resolved;
+use super::output::{self, Format};
+use crate::coordinator::State;
+use crate::diagnostic::{Error, Failure, printable};
+use crate::fit::Answer;
+use crate::job::file::to_toml;
+use crate::job::size::parse_time;
+use crate::job::{Job, Plan};
+use crate::launch::client::{Follower, Outcome, Parting};
+use crate::launch::{Manifest, Submitted, local, summary};
+use crate::report;
 
+/// Check that a job fits, launch it, and follow it to its end
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Run the tasks as processes on this machine, with no Hadoop
+    #[arg(long)]
+    local: bool,
+    /// Return as soon as the job is accepted
+    #[arg(long)]
+    detach: bool,
+    /// Print what would be submitted, with environment values hidden
+    #[arg(long)]
+    dry_run: bool,
+    /// Launch only within the queue's guarantee
+    #[arg(long, conflicts_with_all = ["allow_stall", "force"])]
+    guaranteed: bool,
+    /// Launch only if every container would be granted at once
+    #[arg(long, conflicts_with = "force")]
+    now: bool,
+    /// Also launch a job whose fate depends on where its first containers land
+    #[arg(long)]
+    allow_stall: bool,
+    /// Launch whatever the verdict
+    #[arg(long)]
+    force: bool,
+    /// The time that tasks have between SIGTERM and SIGKILL [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, hide_short_help = true)]
+    stop_grace: Option<Duration>,
+    /// How long the evaluator may go on after training has ended [default: 1m]
+    #[arg(long, value_name = "TIME", value_parser = parse_time, hide_short_help = true)]
+    evaluator_grace: Option<Duration>,
+    /// With json, the tasks' output goes to stderr
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    job: JobArgs,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(args: Args) -> Result<Exit, Error> {
+    let job = launchable(args.job.resolve()?)?;
+    let mut manifest = args.manifest(job, None)?;
+    if args.dry_run {
+        return Ok(args.rehearse(manifest, None)?);
+    }
+    let (follower, job) = args.launch(&mut manifest)?;
+    output::tell(&format!("submitted {}\n", job.application()));
+    let outcome = match args.detach {
+        true => follower.detach(job, &manifest),
+        false => follower.follow(job, &manifest, args.format == Format::Json),
+    };
+    Ok(args.conclude(outcome, &manifest.job))
+}
+
+/// The job, if it has all that a launch needs beyond what `fit` does.
+fn launchable(Resolved { job, remarks, not_ours }: Resolved) -> Result<Job, Error> {
+    if let Some(reason) = not_ours {
+        return Err(reason.into());
+    }
+    if !remarks.is_empty() {
+        output::tell(&report::diagnostics::human(&remarks));
+    }
+    if let Some((role, _)) =
+        job.roles.iter().find(|(_, spec)| spec.command.is_empty() && job.command.is_empty())
+    {
+        let help =
+            "give one after --, as in `yarnfit submit -- python3 train.py`, or as `command` in the job file";
+        return Err(Failure::new(format!("the job has no command for its {role}"), help).into());
+    }
+    for attachment in job.files.iter().chain(&job.archives).filter(|attachment| !attachment.is_url()) {
+        std::fs::metadata(&attachment.source).map_err(|error| {
+            let help = "check the path; one in a job file is relative to that file";
+            Failure::new(format!("cannot attach {}: {error}", attachment.source), help)
+        })?;
+    }
+    Ok(job)
+}
+
+impl Args {
+    fn manifest(&self, job: Job, answer: Option<&Answer>) -> Result<Manifest, Failure> {
+        let plan = answer.map_or_else(|| Plan::unordered(&job), |answer| answer.plan.clone());
+        let mut manifest = Manifest::new(job, plan)?;
+        manifest.followed = !self.detach;
+        let policy = &mut manifest.policy;
+        policy.queue = answer.filter(|_| !self.force).map(|answer| answer.queue.clone());
+        policy.stop_grace = self.stop_grace.unwrap_or(policy.stop_grace);
+        policy.evaluator_grace = self.evaluator_grace.unwrap_or(policy.evaluator_grace);
+        Ok(manifest)
+    }
+
+    /// Prints the job as a job file, with every default filled in.
+    fn rehearse(
+        &self,
+        Manifest { mut job, plan, .. }: Manifest,
+        fit: Option<Value>,
+    ) -> Result<Exit, Failure> {
+        let variables = job.roles.values_mut().map(|role| &mut role.env).chain([&mut job.env]);
+        variables.flat_map(|env| env.0.values_mut()).for_each(|value| "(hidden)".clone_into(value));
+        let order: Vec<_> = plan.roles.iter().map(|role| role.role.name()).collect();
+        let text = to_toml(&job);
+        match self.format {
+            Format::Human => output::print(&format!(
+                "# Not submitted. It would ask for {}, in the order am, {}.\n{text}",
+                printable(&plan.asked().to_string()),
+                order.join(", ")
+            ))?,
+            Format::Json => output::print_json(&json!({
+                "application": null, "dry_run": true, "job": text.parse::<toml::Table>().ok(), "order": order,
+                "fit": fit,
+            }))?,
+        }
+        Ok(Exit::Yes)
+    }
+
+    /// Signals are taken over between staging, which they may simply cut short, and submitting.
+    fn launch(&self, manifest: &mut Manifest) -> Result<(Follower, Box<dyn Submitted>), Error> {
+        if self.local {
+            let staged = local::stage(manifest)?;
+            return Ok((Follower::new()?, staged.submit()?));
+        }
+        Err(Failure::new("only --local is available", "use --local").into())
+    }
+
+    fn conclude(&self, Outcome { report, parting, advice }: Outcome, job: &Job) -> Exit {
+        advice.iter().for_each(|line| output::tell(&format!("{}\n", printable(line))));
+        // The job was submitted, so the exit code must tell of it even if nothing can be printed.
+        let _ = match (self.format, parting) {
+            (Format::Json, _) => output::print_json(&report),
+            (Format::Human, Parting::Ended | Parting::Interrupted) => {
+                output::print(&summary::summary(&report, job))
+            }
+            (Format::Human, Parting::Detached) => output::print(&format!("{}\n", report.application)),
+            (Format::Human, Parting::CutOff) => Ok(()),
+        };
+        match parting {
+            Parting::Ended if report.status.state != State::Succeeded => Exit::JobFailed,
+            Parting::Ended | Parting::Detached => Exit::Yes,
+            Parting::Interrupted => Exit::Interrupted,
+            Parting::CutOff => Exit::OutcomeUnknown,
+        }
+    }
 }

@@ -6,7 +6,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::coordinator::Policy;
+use super::Report;
+use crate::coordinator::{Policy, Status};
 use crate::diagnostic::Failure;
 use crate::job::spec::TaskId;
 use crate::job::{Env, Job, Options, Plan, Role, TensorBoard};
@@ -45,6 +46,12 @@ impl Manifest {
             followed: false,
             submitted: SystemTime::now(),
         })
+    }
+
+    /// The report of this job in a given status.
+    pub fn report(&self, status: Status) -> Report {
+        let output = Some(self.output.clone()).filter(|output| !output.is_empty());
+        Report { application: self.application.clone(), name: self.job.name.clone(), output, status }
     }
 
     /// The ticket for one task on `host`, whose master listens at `master`.

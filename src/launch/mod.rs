@@ -2,8 +2,14 @@
 //! one coordinator.
 
 mod backend;
+mod channel;
+pub mod client;
+pub mod local;
 mod manifest;
 pub mod master;
+mod port;
+mod process;
+pub mod summary;
 pub mod task;
 pub mod yarn;
 
