@@ -5,12 +5,15 @@
 
 mod decode;
 mod document;
+pub mod edit;
 pub mod java;
 mod layers;
 pub mod properties;
 mod rules;
 mod setting;
 mod shape;
+#[cfg(test)]
+mod tests;
 mod variables;
 mod xml;
 

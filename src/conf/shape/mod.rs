@@ -3,6 +3,8 @@
 mod foreign;
 mod json;
 mod lines;
+#[cfg(test)]
+mod tests;
 
 use super::{ConfSet, Document, Files, decode};
 use crate::diagnostic::Findings;

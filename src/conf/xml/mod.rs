@@ -7,6 +7,7 @@ mod dtd;
 mod entities;
 mod loader;
 mod lost;
+mod outline;
 mod prolog;
 mod syntax;
 mod tag;
@@ -21,6 +22,8 @@ use super::rules::MALFORMED_XML;
 use super::{Fault, over_limit};
 use crate::diagnostic::{Diagnostic, Source, Span};
 
+pub(super) use outline::{Element, Outline};
+pub(super) use prolog::is_legal;
 pub(super) use whole::read;
 
 /// Text that is being read: a file, or what one of its entities stands for.
@@ -56,7 +59,7 @@ impl<'a> Fragment<'a> {
     }
 }
 
-fn is_blank(c: char) -> bool {
+pub(super) fn is_blank(c: char) -> bool {
     matches!(c, ' ' | '\t' | '\r' | '\n')
 }
 
