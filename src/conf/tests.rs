@@ -27,13 +27,18 @@ pub fn property(key: &str, value: &str) -> String {
 
 /// Each diagnostic as `rule place`.
 pub fn found(findings: &Findings) -> Vec<String> {
-    findings.diagnostics.iter().map(|it| format!("{} {}", it.rule.name, it.place.as_ref().unwrap().span)).collect()
+    findings
+        .diagnostics
+        .iter()
+        .map(|it| format!("{} {}", it.rule.name, it.place.as_ref().unwrap().span))
+        .collect()
 }
 
 /// The settings in force at start, as sorted `key=value` words.
 pub fn settings(files: &ConfSet) -> String {
     let conf = files.view(View::Start);
-    let mut pairs: Vec<_> = conf.properties().map(|it| format!("{}={}", it.key, it.value.as_ref().unwrap())).collect();
+    let mut pairs: Vec<_> =
+        conf.properties().map(|it| format!("{}={}", it.key, it.value.as_ref().unwrap())).collect();
     pairs.sort();
     pairs.join(" ")
 }
@@ -71,7 +76,8 @@ fn expand(value: &str, site_is_known: bool, defines: &[(&str, &str)]) -> (Option
     let pairs = [("key", value), ("x", "1"), ("x1", "2"), ("ping", "${pong}"), ("pong", "${ping}")];
     let yarn_site = site_is_known.then(|| document("<c/>").into());
     let files = ConfSet { yarn_site, ..ConfSet::new(Document::from_pairs("f", pairs)) };
-    let (conf, mut findings) = (files.with("-D", defines.iter().copied()).view(View::Start), Findings::default());
+    let (conf, mut findings) =
+        (files.with("-D", defines.iter().copied()).view(View::Start), Findings::default());
     let setting = conf.get("key", &mut findings).unwrap();
     (setting.known.then(|| setting.text.into_owned()), findings)
 }

@@ -33,7 +33,9 @@ pub fn apply(files: &ConfSet, bytes: &[u8], edits: &Edits) -> Result<(Vec<u8>, C
     let document = &*files.scheduler;
     let name = document.source.name();
     if Shape::of(name, bytes) != Shape::Xml {
-        return Err(Failure::new(format!("{name} is not XML"), "edit it, and compare with `yarnfit diff`").into());
+        return Err(
+            Failure::new(format!("{name} is not XML"), "edit it, and compare with `yarnfit diff`").into()
+        );
     }
     let outline = Outline::read(name, bytes).map_err(|fault| Error::from(*fault))?;
     if encode(outline.source.text(), outline.encoding, bytes) != bytes {
@@ -58,13 +60,22 @@ pub fn apply(files: &ConfSet, bytes: &[u8], edits: &Edits) -> Result<(Vec<u8>, C
     Ok((bytes, edited))
 }
 
-fn set(editor: &mut Editor, document: &Document, key: &str, value: &str, written: &[&Property]) -> Result<(), Failure> {
+fn set(
+    editor: &mut Editor,
+    document: &Document,
+    key: &str,
+    value: &str,
+    written: &[&Property],
+) -> Result<(), Failure> {
     if value.is_empty() {
         let help = "use --unset to remove it; for an ACL that admits nobody, give one blank";
         return Err(Failure::new(format!("Hadoop would ignore an empty value for {key}"), help));
     }
     if !key.chars().chain(value.chars()).all(xml::is_legal) {
-        return Err(Failure::new(format!("the setting {key} holds a character that XML forbids"), "remove it"));
+        return Err(Failure::new(
+            format!("the setting {key} holds a character that XML forbids"),
+            "remove it",
+        ));
     }
     // Nothing after a final property counts.
     let counted = written.split_inclusive(|property| property.is_final).next().unwrap_or_default();
@@ -79,7 +90,8 @@ fn set(editor: &mut Editor, document: &Document, key: &str, value: &str, written
 fn unset(editor: &mut Editor, document: &Document, key: &str, written: &[&Property]) -> Result<(), Failure> {
     if written.is_empty() {
         let keys = document.properties.iter().map(|property| short(&property.key));
-        let help = closest(short(key), keys).map_or("check the key".into(), |near| format!("did you mean {near}?"));
+        let help =
+            closest(short(key), keys).map_or("check the key".into(), |near| format!("did you mean {near}?"));
         return Err(Failure::new(format!("{} does not set {}", document.source.name(), excerpt(key)), help));
     }
     for property in written {
@@ -115,10 +127,15 @@ fn check(old: &ConfSet, new: &ConfSet, edits: &Edits) -> Result<(), Failure> {
         };
     }
     let without_padding = |value: &Option<String>| value.as_deref().map(|value| value.trim().to_owned());
-    let is_kept = |(key, value)| found.get(key).is_some_and(|it| it == value || without_padding(it) == without_padding(value));
+    let is_kept = |(key, value)| {
+        found.get(key).is_some_and(|it| it == value || without_padding(it) == without_padding(value))
+    };
     if expected.len() != found.len() || !expected.iter().all(is_kept) {
         let message = format!("this change cannot be made alone in {}", old.scheduler.source.name());
-        return Err(Failure::new(message, "entities or nested properties are in the way: edit the file by hand"));
+        return Err(Failure::new(
+            message,
+            "entities or nested properties are in the way: edit the file by hand",
+        ));
     }
     let mut sites = new.layers(View::Site).into_iter().flat_map(|site| &site.properties).map(|it| &**it);
     match sites.find(|property| property.is_final && edits.get(&*property.key).is_some_and(Option::is_some)) {

@@ -52,7 +52,8 @@ impl<'a> Editor<'a> {
         let before = last_break(&inside[..inside.len() - inside.trim_start_matches(is_blank).len()]);
         let after = last_break(&inside[inside.trim_end_matches(is_blank).len()..]);
         let property = format!("<property>{before}{name}{before}{value}{after}</property>");
-        let (at, text) = match (self.indent_before(neighbour.start.start), self.next_line(neighbour.end.end)) {
+        let (at, text) = match (self.indent_before(neighbour.start.start), self.next_line(neighbour.end.end))
+        {
             (Some(indent), Some(next)) => (next, format!("{indent}{property}{}", self.line_end)),
             _ => (neighbour.end.end, property),
         };
@@ -87,7 +88,8 @@ impl<'a> Editor<'a> {
 
     /// Replaces the text of a value element. Its comments stay, and so does the padding around a number.
     fn replace_text(&mut self, inside: Range<usize>, old: &str, new: &str) {
-        let mut pieces: Vec<_> = self.outline.texts_in(inside.clone()).iter().map(|it| &self.text[it.clone()]).collect();
+        let mut pieces: Vec<_> =
+            self.outline.texts_in(inside.clone()).iter().map(|it| &self.text[it.clone()]).collect();
         let is_number = |text| java::parse_float(text).is_some();
         if is_number(old) && is_number(new) && java::trim(new) == new {
             pieces = pieces.into_iter().map(java::trim).filter(|piece| !piece.is_empty()).collect();
@@ -109,10 +111,18 @@ impl<'a> Editor<'a> {
 
     /// The last of the root's own properties whose keys share the most dotted parts with `key`.
     fn neighbour(&self, key: &str) -> Option<&'a Element> {
-        let own = self.document.properties.iter().filter(|it| Arc::ptr_eq(it.key_span.source(), &self.document.source));
+        let own = self
+            .document
+            .properties
+            .iter()
+            .filter(|it| Arc::ptr_eq(it.key_span.source(), &self.document.source));
         let shared = |other: &str| key.split('.').zip(other.split('.')).take_while(|(a, b)| a == b).count();
-        let elements = own.filter_map(|it| Some((shared(&it.key), self.outline.property_at(it.key_span.range().start)?)));
-        elements.filter(|(_, element)| element.is_top).max_by_key(|&(shared, _)| shared).map(|(_, element)| element)
+        let elements = own
+            .filter_map(|it| Some((shared(&it.key), self.outline.property_at(it.key_span.range().start)?)));
+        elements
+            .filter(|(_, element)| element.is_top)
+            .max_by_key(|&(shared, _)| shared)
+            .map(|(_, element)| element)
     }
 
     fn append_to_root(&mut self) {
@@ -122,7 +132,8 @@ impl<'a> Editor<'a> {
         }
         let appended = std::mem::take(&mut self.appended);
         self.splices.push(if start == end {
-            let name = self.text[start.start + 1..].split(|c| is_blank(c) || c == '/').next().unwrap_or_default();
+            let name =
+                self.text[start.start + 1..].split(|c| is_blank(c) || c == '/').next().unwrap_or_default();
             (end.end - "/>".len()..end.end, format!(">{}{appended}</{name}>", self.line_end))
         } else {
             (end.start..end.start, appended)
@@ -139,7 +150,8 @@ impl<'a> Editor<'a> {
     fn next_line(&self, at: usize) -> Option<usize> {
         let rest = self.rest_of_line(at);
         let comment = rest.trim().strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
-        (rest.trim().is_empty() || comment.is_some_and(|inside| !inside.contains("--"))).then_some(at + rest.len())
+        (rest.trim().is_empty() || comment.is_some_and(|inside| !inside.contains("--")))
+            .then_some(at + rest.len())
     }
 
     fn rest_of_line(&self, at: usize) -> &'a str {

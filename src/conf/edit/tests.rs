@@ -39,7 +39,8 @@ fn only_the_text_of_a_value_changes() {
 
 #[test]
 fn of_duplicates_the_one_that_counts_changes_and_all_are_unset() {
-    let file = |a, b, c| format!("<c><property name='a' {a}/><property name='a' {b}/><property name='a' {c}/></c>");
+    let file =
+        |a, b, c| format!("<c><property name='a' {a}/><property name='a' {b}/><property name='a' {c}/></c>");
     let (one, two, pinned) = ("value='1'", "value='2'", "value='1' final='true'");
     assert_eq!(edit(&file(one, one, ""), "a", Some("2")), file(one, two, ""));
     assert_eq!(edit(&file(one, pinned, one), "a", Some("2")), file(one, "value='2' final='true'", one));
@@ -48,15 +49,19 @@ fn of_duplicates_the_one_that_counts_changes_and_all_are_unset() {
 
 #[test]
 fn a_new_property_follows_its_nearest_relative_in_that_ones_style() {
-    let block = |key: &str| format!("\t<property>\r\n\t\t<name>{key}</name>\r\n\t\t<value>1</value>\r\n\t</property>\r\n");
-    let file = |keys: &[&str]| format!("<c>\r\n{}</c>", keys.iter().map(|key| block(key)).collect::<String>());
+    let block = |key: &str| {
+        format!("\t<property>\r\n\t\t<name>{key}</name>\r\n\t\t<value>1</value>\r\n\t</property>\r\n")
+    };
+    let file =
+        |keys: &[&str]| format!("<c>\r\n{}</c>", keys.iter().map(|key| block(key)).collect::<String>());
     assert_eq!(edit(&file(&["a.x", "b.x"]), "a.y", Some("1")), file(&["a.x", "a.y", "b.x"]));
     assert_eq!(edit("<c />", "a", Some("1")), format!("<c >\n  {}\n</c>", property("a", "1")));
 }
 
 #[test]
 fn a_change_that_would_not_count_or_would_do_more_is_refused() {
-    let entity = format!("<!DOCTYPE c [<!ENTITY e '{}{}'>]><c>&e;</c>", property("a", "1"), property("b", "1"));
+    let entity =
+        format!("<!DOCTYPE c [<!ENTITY e '{}{}'>]><c>&e;</c>", property("a", "1"), property("b", "1"));
     for (text, key, value, cause) in [
         ("<c><include href='part.xml'/></c>", "part", Some("2"), "included file, at part.xml:1:"),
         ("<c><include href='part.xml'/></c>", "part", None, "included file"),
@@ -84,22 +89,28 @@ fn files() -> impl Strategy<Value = (Vec<u8>, Vec<String>)> {
     ]);
     let gaps = select(vec!["", " ", "\n", "\n\t", "\n\n  ", " <!-- c -->\n  ", " <!-- c\n -->"]);
     let properties = prop::collection::vec((gaps.clone(), forms, "[0-9]{1,3}|[a-z ,*&]{1,8}"), 1..5);
-    (properties, gaps, select(vec!["\n", "\r\n", "\r"]), 0..5).prop_map(|(properties, last, line_end, saved)| {
-        let mut text = String::from("<c>");
-        for (index, (gap, form, value)) in properties.iter().enumerate() {
-            text += gap;
-            text += &form.replace('K', &format!("k{index}")).replace('V', &value.replace('&', "&amp;"));
-        }
-        let text = format!("{text}{last}</c>\n").replace('\n', line_end);
-        let bytes = match saved {
-            0 => text.into_bytes(),
-            1 => format!("\u{feff}{text}").into_bytes(),
-            2 => encode(&text, UTF_16LE, b"\xff\xfe"),
-            3 => encode(&text, UTF_16BE, b"\xfe\xff"),
-            _ => encode(&format!("<?xml version='1.0' encoding='latin1'?>{text}"), encoding_rs::WINDOWS_1252, b""),
-        };
-        (bytes, properties.into_iter().map(|(_, _, value)| value).collect())
-    })
+    (properties, gaps, select(vec!["\n", "\r\n", "\r"]), 0..5).prop_map(
+        |(properties, last, line_end, saved)| {
+            let mut text = String::from("<c>");
+            for (index, (gap, form, value)) in properties.iter().enumerate() {
+                text += gap;
+                text += &form.replace('K', &format!("k{index}")).replace('V', &value.replace('&', "&amp;"));
+            }
+            let text = format!("{text}{last}</c>\n").replace('\n', line_end);
+            let bytes = match saved {
+                0 => text.into_bytes(),
+                1 => format!("\u{feff}{text}").into_bytes(),
+                2 => encode(&text, UTF_16LE, b"\xff\xfe"),
+                3 => encode(&text, UTF_16BE, b"\xfe\xff"),
+                _ => encode(
+                    &format!("<?xml version='1.0' encoding='latin1'?>{text}"),
+                    encoding_rs::WINDOWS_1252,
+                    b"",
+                ),
+            };
+            (bytes, properties.into_iter().map(|(_, _, value)| value).collect())
+        },
+    )
 }
 
 proptest! {

@@ -40,7 +40,10 @@ fn what_cannot_be_read_is_one_error_at_its_place() {
         (r#"{"Classification": "capacity-scheduler", "Properties": {"a": []}}"#, "malformed-settings f:1:62"),
         (&format!("{}{}", "[".repeat(20), "]".repeat(20)), "malformed-settings f:1:10"),
         (r#"[{"Classification": "spark"}]"#, "not-capacity-scheduler f:1:1"),
-        ("<!-- c -->\n<allocations><queue><name>a</name></queue></allocations>", "not-capacity-scheduler f:2:1"),
+        (
+            "<!-- c -->\n<allocations><queue><name>a</name></queue></allocations>",
+            "not-capacity-scheduler f:2:1",
+        ),
         ("<c><% @settings.each do |k, v| %></c>", "not-capacity-scheduler f:1:4"),
         ("<c>{% for k in keys %}<property name='{{ k }}'/>{% endfor %}</c>", "not-capacity-scheduler f:1:39"),
         ("{% if x %}<c/>{% endif %}", "not-capacity-scheduler f:1:1"),

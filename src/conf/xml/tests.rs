@@ -98,7 +98,8 @@ fn names_values_and_comments_know_their_places() {
 fn the_bytes_must_be_in_the_declared_encoding() {
     let text = |label| format!("<?xml version='1.0' encoding='{label}'?><c>{}</c>", property("a", "é"));
     let latin_1 = |label| text(label).chars().map(|c| c as u8).collect::<Vec<_>>();
-    let utf_16 = |label| format!("\u{feff}{}", text(label)).encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let utf_16 =
+        |label| format!("\u{feff}{}", text(label)).encode_utf16().flat_map(u16::to_be_bytes).collect();
     let read = |bytes: Vec<u8>| Document::from_xml("f", &bytes, &NoFiles);
     for bytes in [text("utf8").into(), latin_1("ISO-8859-1"), utf_16("UTF-16")] {
         let document = read(bytes);
@@ -161,7 +162,10 @@ fn what_lies_outside_the_conf_directory_is_assumed() {
         "<!DOCTYPE c [<!ENTITY e SYSTEM '/x'>]><c>&e;</c>",
     ] {
         let findings = document(text).findings;
-        assert_eq!((findings.diagnostics[0].rule.name, &*findings.assumptions[0].key), ("unread-include", "/x"));
+        assert_eq!(
+            (findings.diagnostics[0].rule.name, &*findings.assumptions[0].key),
+            ("unread-include", "/x")
+        );
     }
 }
 
