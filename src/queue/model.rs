@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use super::acl::Access;
+use super::capacity::Allotment;
 use super::placement::Placement;
+use super::read::global::Basis;
 use crate::conf::{Conf, ConfSet};
-use crate::diagnostic::Origin;
+use crate::diagnostic::{Origin, Span};
 use crate::resource::{Calculator, ResourceTypes, Resources};
 use crate::version::Version;
 
@@ -26,12 +30,35 @@ pub struct Scheduler {
     pub queues: Vec<Queue>,
     /// The rules that choose a job's queue.
     pub placement: Placement,
+    /// Queues by path and by short name, `None` if that is ambiguous. It is made on first use.
+    pub(super) names: Arc<OnceLock<FxHashMap<String, Option<QueueId>>>>,
 }
 
 impl Scheduler {
     /// Every queue's id, parents before their children.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = QueueId> + use<> {
         (0..self.queues.len()).map(QueueId)
+    }
+
+    /// The queue with this full path, or the only one with this short name.
+    pub fn find(&self, name: &str) -> Option<QueueId> {
+        self.names().get(name).copied().flatten()
+    }
+
+    /// Whether several queues have this short name.
+    pub fn is_ambiguous(&self, name: &str) -> bool {
+        self.names().get(name) == Some(&None)
+    }
+
+    fn names(&self) -> &FxHashMap<String, Option<QueueId>> {
+        self.names.get_or_init(|| {
+            let mut names = FxHashMap::default();
+            for id in self.ids() {
+                names.entry(self[id].name().to_owned()).and_modify(|only| *only = None).or_insert(Some(id));
+            }
+            names.extend(self.ids().map(|id| (self[id].path.clone(), Some(id))));
+            names
+        })
     }
 
     /// `queue`, its parent, and so on up to root.
@@ -93,6 +120,7 @@ pub struct Global {
     pub maximum_applications: Sourced<i32>,
     /// `global-queue-max-application`.
     pub queue_maximum_applications: Sourced<i32>,
+    pub(super) basis: Basis,
 }
 
 /// One queue. Inheritance, global keys and templates are already applied.
@@ -112,8 +140,10 @@ pub struct Queue {
     pub running: Sourced<bool>,
     /// Whether Hadoop takes its capacity to be absolute.
     pub absolute: bool,
+    /// For the default partition, then for each label that it has a key for, by name.
+    pub capacities: Vec<Allotment>,
     /// The labels that it may use; `None` for all.
-    pub labels: Sourced<Option<BTreeSet<String>>>,
+    pub labels: Sourced<Option<Arc<BTreeSet<String>>>>,
     /// The label of requests that name none; may be empty.
     pub default_label: Sourced<String>,
     /// The largest container that the queue's settings allow.
@@ -123,7 +153,7 @@ pub struct Queue {
     /// `minimum-user-limit-percent`.
     pub minimum_user_limit_percent: Sourced<f32>,
     /// `user-settings.NAME.weight`, by user.
-    pub user_weights: BTreeMap<String, Sourced<f32>>,
+    pub user_weights: Arc<BTreeMap<String, Sourced<f32>>>,
     /// `maximum-am-resource-percent`, a fraction.
     pub am_share: Sourced<f32>,
     /// The same for labels that have their own.
@@ -134,12 +164,35 @@ pub struct Queue {
     pub max_parallel_apps: Sourced<i32>,
     /// Who may submit.
     pub access: Access,
+    /// Where its parent lists it.
+    pub listing: Option<Span>,
+    /// Where its name starts in its path.
+    pub(super) name_start: usize,
+    /// Its children, each as often as it is listed.
+    pub(super) listed: Vec<QueueId>,
+    /// `allow-zero-capacity-sum`.
+    pub(super) allows_zero_sum: bool,
+    /// `maximum-application-lifetime`.
+    pub(super) maximum_lifetime: Sourced<i64>,
+    /// Its own settings for the maximum allocation of memory, of vcores, and of all else.
+    pub(super) allocation_origins: [Option<Origin>; 3],
 }
 
 impl Queue {
-    /// The last part of its path.
+    /// Its short name, as its parent lists it.
     pub fn name(&self) -> &str {
-        self.path.rsplit('.').next().unwrap_or_default()
+        self.path.get(self.name_start..).unwrap_or_default()
+    }
+
+    /// Its capacity and maximum in a partition, if it has any key for that label.
+    pub fn allotment(&self, label: &str) -> Option<&Allotment> {
+        let index = self.capacities.binary_search_by(|allotment| allotment.label.as_str().cmp(label));
+        self.capacities.get(index.ok()?)
+    }
+
+    /// The labels that Hadoop counts as configured for it, the empty one first.
+    pub fn capacity_labels(&self) -> impl Iterator<Item = &str> {
+        self.capacities.iter().map(|allotment| allotment.label.as_str())
     }
 
     /// Whether its requests may name `label`.
@@ -233,5 +286,18 @@ pub struct Effective {
     /// Hadoop's `absoluteCapacity`: the guarantee as a fraction of the partition.
     pub share: f32,
     /// Hadoop's `absoluteMaximumCapacity`.
+    pub max_share: f32,
+}
+
+/// One queue's limits in one partition, as far as the settings alone tell them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Configured {
+    /// The guarantee, if it is the same on any cluster that is large enough, and not nothing.
+    pub min: Option<Resources>,
+    /// The maximum, likewise.
+    pub max: Option<Resources>,
+    /// The guarantee as a fraction of what absolute queues leave of the partition; 0 if it is absolute.
+    pub share: f32,
+    /// The maximum as a fraction of the partition; 0 if it is absolute.
     pub max_share: f32,
 }
