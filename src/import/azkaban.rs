@@ -74,7 +74,7 @@ fn tensorflow(settings: &mut Settings<'_>, project: &dyn Project) {
     }
     let program = settings.take_any(&["executes", "task_command"]);
     if let Some(program) = program.as_ref().filter(|_| has_tony_command) {
-        let message = format!("`{}` and `tony.containers.command` both give the command", program.key);
+        let message = format!("`{}` and `tony.containers.command` both give the command", program.at.key);
         settings.draft.report(program.diagnostic(&AMBIGUOUS, message).help("keep one of them"));
     }
     sources(settings, program.as_ref(), project);
@@ -88,10 +88,10 @@ fn queue(settings: &mut Settings<'_>) {
     let has_tony_queue = settings.has("tony.yarn.queue");
     let Some(queue) = settings.take_any(OTHER_QUEUE_KEYS) else { return };
     let message = if has_tony_queue {
-        format!("`{}` is ignored: `tony.yarn.queue` names the queue", queue.key)
+        format!("`{}` is ignored: `tony.yarn.queue` names the queue", queue.at.key)
     } else {
         settings.draft.set(Key::Queue, &queue.text, &queue.at);
-        format!("the job goes to the queue `{}`, although TonY ignores `{}`", queue.text, queue.key)
+        format!("the job goes to the queue `{}`, although TonY ignores `{}`", queue.text, queue.at.key)
     };
     settings
         .draft

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{AMBIGUOUS, IGNORED, UNSUPPORTED, VARIABLE};
 use crate::conf::{Conf, ConfSet, Document, Property, View};
-use crate::diagnostic::{Diagnostic, Findings, Rule, Span, closest};
+use crate::diagnostic::{Diagnostic, Findings, Origin, Rule, closest};
 use crate::job::KEY;
 use crate::job::draft::{Draft, Key};
 use crate::job::size::parse_memory;
@@ -17,7 +17,7 @@ const MAX_SETTINGS: usize = 1000;
 pub struct Settings<'a> {
     pub draft: &'a mut Draft,
     /// All of the file, for what has no better place.
-    pub file: Span,
+    pub file: Origin,
     conf: Conf,
     left: BTreeMap<Arc<str>, Arc<Property>>,
     /// Every key that was looked for: the ones that a leftover may be a misspelling of.
@@ -26,9 +26,8 @@ pub struct Settings<'a> {
 
 /// A setting that was taken, trimmed and with its variables replaced.
 pub struct Taken {
-    pub key: Arc<str>,
     pub text: String,
-    pub at: Span,
+    pub at: Origin,
 }
 
 impl Taken {
@@ -38,14 +37,14 @@ impl Taken {
     }
 
     pub fn diagnostic(&self, rule: &'static Rule, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(rule, message).at(&self.at).key(&*self.key)
+        Diagnostic::new(rule, message).on(&self.at)
     }
 }
 
 impl<'a> Settings<'a> {
     /// `None` if the file is broken as a file, which `draft` is then told.
     pub fn new(mut document: Document, draft: &'a mut Draft) -> Option<Self> {
-        let file = document.source.span(0..0);
+        let file = Origin { key: "".into(), span: document.source.span(0..0) };
         if document.properties.len() > MAX_SETTINGS {
             let message = format!("the file has more than the limit of {MAX_SETTINGS} settings");
             document
@@ -57,7 +56,11 @@ impl<'a> Settings<'a> {
             // Which parts of it are environment values is not known.
             draft.conceal(document.source.span(0..document.source.text().len()));
         }
-        document.findings.diagnostics.drain(..).for_each(|diagnostic| draft.report(diagnostic));
+        document
+            .findings
+            .diagnostics
+            .drain(..)
+            .for_each(|diagnostic| draft.report(without_entity(diagnostic)));
         if is_broken {
             return None;
         }
@@ -83,9 +86,12 @@ impl<'a> Settings<'a> {
         let same =
             |a: &str, b: &str| a == b || (parse_memory(a).is_ok() && parse_memory(a) == parse_memory(b));
         if let Some(other) = all.iter().find(|other| !same(&other.text, &first.text)) {
-            let message = format!("`{}` and `{}` say different things", first.key, other.key);
+            let message = format!("`{}` and `{}` say different things", first.at.key, other.at.key);
             self.draft.report(
-                first.diagnostic(&AMBIGUOUS, message).also(&other.at, "the other").help("keep one of them"),
+                first
+                    .diagnostic(&AMBIGUOUS, message)
+                    .also(&other.at.span, "the other")
+                    .help("keep one of them"),
             );
         }
         Some(all.swap_remove(0))
@@ -115,11 +121,7 @@ impl<'a> Settings<'a> {
             self.draft.conceal(property.value_span.clone());
         }
         let setting = self.conf.read(&property, &mut Findings::default());
-        let taken = Taken {
-            key: property.key.clone(),
-            text: setting.text.trim().to_owned(),
-            at: property.value_span.clone(),
-        };
+        let taken = Taken { text: setting.text.trim().to_owned(), at: property.origin() };
         if setting.known { Some(taken) } else { self.without_variables(taken, is_secret) }
     }
 
@@ -128,7 +130,7 @@ impl<'a> Settings<'a> {
             return Some(taken);
         };
         let variable = if is_secret { "a variable".to_owned() } else { format!("`${{{name}}}`") };
-        let message = format!("`{}` uses {variable}, which has no value in this file", taken.key);
+        let message = format!("`{}` uses {variable}, which has no value in this file", taken.at.key);
         self.draft.report(
             taken.diagnostic(&VARIABLE, message).help("define it in this file, or write the value out"),
         );
@@ -211,6 +213,16 @@ impl<'a> Settings<'a> {
             self.draft.report(diagnostic.at(&property.key_span).key(&*key));
         }
     }
+}
+
+/// What XML takes for an entity may be the end of a password with `&` in it.
+fn without_entity(mut diagnostic: Diagnostic) -> Diagnostic {
+    if let Some((before, rest)) = diagnostic.message.split_once("the entity `&")
+        && let Some((_, after)) = rest.rsplit_once('`')
+    {
+        diagnostic.message = format!("{before}the entity here{after}");
+    }
+    diagnostic
 }
 
 /// The known key that `key` is a slip for. Keys share long parts, so only a very near one counts.

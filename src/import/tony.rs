@@ -74,7 +74,7 @@ pub fn read(document: Document, project: &dyn Project, draft: &mut Draft) {
     if !settings.keys().iter().any(|key| key.starts_with("tony.")) {
         let message = format!(
             "{} is no tony.xml: it has no key that starts with `tony.`",
-            settings.file.source().name()
+            settings.file.span.source().name()
         );
         let help =
             "JOB is a .toml file, an Azkaban .job file or a tony.xml; a scheduler file goes after --conf";
@@ -244,6 +244,6 @@ fn unknown_role(role: &str, count: &Taken) -> Diagnostic {
         None => "the roles are chief, worker, ps and evaluator".to_owned(),
     };
     count
-        .diagnostic(&UNSUPPORTED, format!("`{}` asks for a role that yarnfit does not run", count.key))
+        .diagnostic(&UNSUPPORTED, format!("`{}` asks for a role that yarnfit does not run", count.at.key))
         .help(help)
 }

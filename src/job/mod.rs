@@ -20,7 +20,7 @@ use crate::diagnostic::rules;
 use crate::resource::Amounts;
 
 rules! {
-    SYNTAX: Error "job-syntax", "A job file is not valid TOML",
+    SYNTAX: Error "job-syntax", "A job file is not valid TOML, or is empty",
         "A job file is TOML. Text needs quotes, as in `memory = \"8g\"`, and a key may stand only once.";
     KEY: Error "job-key", "A job file has a key that yarnfit does not know",
         "A misspelt key would leave the job with a default that nobody meant, so it is refused. In TOML, \

@@ -40,7 +40,7 @@ fn flags_alone_say_all_that_the_file_says() {
         --chief --chief-memory 1536 --workers 4 --worker-memory 8g --worker-vcores 2 --gpus 2 \
         --worker-label gpu --worker-resource yarn.io/fpga=1 --worker-env SEED=8 --ps 2 --evaluator \
         -- train.py --epochs 3";
-    let mut command = yarnfit(["import", "-"].into_iter().chain(flags.split_whitespace()));
+    let mut command = yarnfit(["import"].into_iter().chain(flags.split_whitespace()));
     let by_flags = Ran::of(command.env("GREETING", "say \"hi\" to $USER")).exits(0).json();
     let mut by_file = run(["import", "testdata/jobs/full.toml", "--format", "json"]).exits(0).json();
     by_file["evaluator"].as_object_mut().unwrap().remove("command");
@@ -48,12 +48,12 @@ fn flags_alone_say_all_that_the_file_says() {
 }
 
 #[test]
-fn an_empty_file_is_one_default_worker() {
+fn the_default_job_is_one_small_worker() {
     let expected = json!({
         "name": "train", "queue": "default",
         "am": {"memory": "512m", "vcores": 1}, "worker": {"instances": 1, "memory": "2g", "vcores": 1},
     });
-    assert_eq!(job_of("train.toml", "", &[]), expected);
+    assert_eq!(job_of("train.toml", "retries = 0", &[]), expected);
 }
 
 #[test]
@@ -106,6 +106,9 @@ fn a_mistake_is_named_with_its_place() {
         ("worker = 4", "1:10", "a role is a table"),
         ("[worker]\nmemory = 8", "2:10", "did you mean 8g?"),
         ("[worker]\nmemory = 8g", "2:10", "not valid TOML"),
+        ("name =\u{a0}'a'", "1:7", "no-break"),
+        ("name = “a”", "1:8", "curly quotes"),
+        ("env.A = 1\n[worker]\nvcores = 'two'", "3:10", "vcores = 'two'"),
         ("[worker]\ngpus = 0.5", "2:8", "not a whole number"),
         ("[worker]\ninstances = 4294967297", "2:13", "from 0 to 100000"),
         ("[worker]\ninstances = 100000\n[ps]", "2:13", "more than the limit"),
@@ -125,6 +128,11 @@ fn a_mistake_is_named_with_its_place() {
 }
 
 #[test]
+fn a_file_that_a_failed_export_left_empty_is_not_the_default_job() {
+    import("j.toml", "", &[]).exits(2).says("has no keys");
+}
+
+#[test]
 fn all_mistakes_come_in_one_run() {
     let ran =
         import("j.toml", "nmae = 'a'\n[worker]\nmemory = 8", &["--ps", "-1", "--format", "json"]).exits(2);
@@ -133,8 +141,8 @@ fn all_mistakes_come_in_one_run() {
 
 #[test]
 fn a_size_for_a_role_that_is_not_there_is_a_warning() {
-    import("j.toml", "", &["--ps-memory", "4g"]).exits(0).says("which the job does not have");
-    assert_eq!(import("j.toml", "", &["--ps", "0", "--ps-memory", "4g"]).exits(0).stderr, "");
+    import("j.toml", "[worker]", &["--ps-memory", "4g"]).exits(0).says("which the job does not have");
+    assert_eq!(import("j.toml", "[worker]", &["--ps", "0", "--ps-memory", "4g"]).exits(0).stderr, "");
 }
 
 #[test]
@@ -148,8 +156,8 @@ fn no_complaint_shows_an_environment_value() {
         ("j.toml", "[evn]\nA = 'hunter2'\nA = 'hunter2'", "A=1"),
         ("j.toml", "[evn]\nA = \"\"\"\nhunter2=\\q\"\"\"", "A=1"),
         ("j.toml", "env.A = \"hunter2\\u0000\"", "A=1"),
-        ("j.toml", "", "=hunter2"),
-        ("j.toml", "", "A:hunter2"),
+        ("j.toml", "[worker]", "=hunter2"),
+        ("j.toml", "[worker]", "A:hunter2"),
         ("j.job", "worker_evn.A=hunter2", "A=1"),
         ("j.job", "worker_env.A=${hunter2}", "A=1"),
         ("j.job", "worker_env.A=hunter2\\u", "A=1"),

@@ -78,7 +78,7 @@ impl Draft {
             return None;
         };
         Some(match self.parts.get(&Part::Tasks(Role::Worker)).and_then(|part| part.instances.as_ref()) {
-            Some((_, at)) => diagnostic.at(at),
+            Some((_, at)) => diagnostic.on(at),
             None => diagnostic,
         })
     }
@@ -91,14 +91,14 @@ impl Draft {
             let message = format!("this sizes the role {role}, which the job does not have");
             Some(
                 Diagnostic::new(&UNUSED, message)
-                    .at(at)
+                    .on(at)
                     .help(format!("add the role, for example with {flag}")),
             )
         });
         let all_have_their_own = self.job.roles.values().all(|spec| !spec.command.is_empty());
         let command = self.command_at.as_ref().filter(|_| all_have_their_own).map(|at| {
             Diagnostic::new(&UNUSED, "no task runs this command: every role has its own")
-                .at(at)
+                .on(at)
                 .help("remove the command of the roles that should run it")
         });
         uncounted.chain(command).collect()
@@ -107,6 +107,6 @@ impl Draft {
     fn am_gpu(&self) -> Option<Diagnostic> {
         let (_, at) = self.parts.get(&Part::Am)?.size.get(GPU).filter(|&&(gpus, _)| gpus > 0)?;
         let message = "a GPU for the application master counts against the queue and trains nothing";
-        Some(Diagnostic::new(&AM_GPU, message).at(at).help("set it to 0"))
+        Some(Diagnostic::new(&AM_GPU, message).on(at).help("set it to 0"))
     }
 }

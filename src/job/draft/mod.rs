@@ -12,7 +12,7 @@ pub use finish::Resolved;
 
 use super::size::{parse_count, parse_memory, parse_time};
 use super::{ATTACHMENT, Attachment, Env, Job, MAX_TASKS, ROLES, Role, RoleSpec, TensorBoard, VALUE};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Origin, Span};
 use crate::resource::{Amounts, GPU, MEMORY, VCORES};
 
 /// How many things are reported about one job. A file with more is probably not a job file.
@@ -107,7 +107,7 @@ pub struct Draft {
     task_size: Amounts,
     default_workers: u32,
     label: Option<String>,
-    command_at: Option<Span>,
+    command_at: Option<Origin>,
     parts: BTreeMap<Part, PartDraft>,
     attachments: BTreeMap<String, Attached>,
     directory: PathBuf,
@@ -118,8 +118,8 @@ pub struct Draft {
 
 #[derive(Debug, Default)]
 struct PartDraft {
-    instances: Option<(u32, Span)>,
-    size: BTreeMap<String, (i64, Span)>,
+    instances: Option<(u32, Origin)>,
+    size: BTreeMap<String, (i64, Origin)>,
     label: Option<String>,
     command: Vec<String>,
     env: Env,
@@ -130,7 +130,7 @@ struct Attached {
     attachment: Attachment,
     is_archive: bool,
     /// `None` once flags may replace it.
-    at: Option<Span>,
+    at: Option<Origin>,
 }
 
 impl Draft {
@@ -165,13 +165,13 @@ impl Draft {
     }
 
     /// Sets `key` from `text`, which stands `at` some place, or reports why it cannot.
-    pub fn set(&mut self, key: Key, text: &str, at: &Span) {
+    pub fn set(&mut self, key: Key, text: &str, at: &Origin) {
         if let Err(message) = without_nul(text).and_then(|()| self.try_set(key, text, at)) {
-            self.report(Diagnostic::new(&VALUE, message).at(at));
+            self.report(Diagnostic::new(&VALUE, message).on(at));
         }
     }
 
-    fn try_set(&mut self, key: Key, text: &str, at: &Span) -> Result<(), String> {
+    fn try_set(&mut self, key: Key, text: &str, at: &Origin) -> Result<(), String> {
         let options = &mut self.job.options;
         match key {
             Key::Name => self.job.name = filled(text)?,
@@ -199,7 +199,8 @@ impl Draft {
             Key::Protocol => options.protocol = Some(filled(text)?),
             Key::PortRange => options.port_range = Some(port_range(text)?),
             Key::Debug => {
-                options.debug = text.parse().map_err(|_| format!("`{text}` is not true or false"))?
+                options.debug =
+                    text.to_lowercase().parse().map_err(|_| format!("`{text}` is not true or false"))?
             }
             Key::Instances(role) => self.set_instances(role, parse_count(text, MAX_TASKS.into())? as u32, at),
             Key::Size(part, resource) => self.set_size(part, resource, text, at),
@@ -210,14 +211,14 @@ impl Draft {
     }
 
     /// Sets the amount of any resource, by YARN's name.
-    pub fn set_size(&mut self, part: Part, resource: &str, text: &str, at: &Span) {
+    pub fn set_size(&mut self, part: Part, resource: &str, text: &str, at: &Origin) {
         match parse_amount(resource, text) {
             Ok(amount) => drop(self.part(part).size.insert(resource.to_owned(), (amount, at.clone()))),
-            Err(message) => self.report(Diagnostic::new(&VALUE, message).at(at)),
+            Err(message) => self.report(Diagnostic::new(&VALUE, message).on(at)),
         }
     }
 
-    fn share_size(&mut self, resource: &str, amount: i64, at: &Span) {
+    fn share_size(&mut self, resource: &str, amount: i64, at: &Origin) {
         self.part(Part::Tasks(Role::Worker)).size.insert(resource.to_owned(), (amount, at.clone()));
         for role in [Role::Chief, Role::Ps] {
             let part = self.part(Part::Tasks(role));
@@ -227,22 +228,22 @@ impl Draft {
         }
     }
 
-    fn set_instances(&mut self, role: Role, instances: u32, at: &Span) {
+    fn set_instances(&mut self, role: Role, instances: u32, at: &Origin) {
         if instances > 1 && matches!(role, Role::Chief | Role::Evaluator) {
             let message = format!("a job has at most one {role}, not {instances}");
-            self.report(Diagnostic::new(&ROLES, message).at(at).help("make the others workers"));
+            self.report(Diagnostic::new(&ROLES, message).on(at).help("make the others workers"));
         }
         self.part(Part::Tasks(role)).instances = Some((instances, at.clone()));
     }
 
     /// Sets the command of a role, or of the job.
-    pub fn set_command(&mut self, role: Option<Role>, words: Vec<String>, at: &Span) {
+    pub fn set_command(&mut self, role: Option<Role>, words: Vec<String>, at: &Origin) {
         let named = match words.first() {
             Some(program) if !program.trim().is_empty() => Ok(()),
             _ => Err("the command names no program".to_owned()),
         };
         if let Err(message) = named.and_then(|()| words.iter().try_for_each(|word| without_nul(word))) {
-            return self.report(Diagnostic::new(&VALUE, message).at(at));
+            return self.report(Diagnostic::new(&VALUE, message).on(at));
         }
         match role {
             Some(role) => self.part(Part::Tasks(role)).command = words,
@@ -251,15 +252,15 @@ impl Draft {
     }
 
     /// Sets a variable for a role, or for all tasks whatever a role had. `at` must not show the value.
-    pub fn set_env(&mut self, role: Option<Role>, name: &str, value: &str, at: &Span) {
+    pub fn set_env(&mut self, role: Option<Role>, name: &str, value: &str, at: &Origin) {
         // Neither is quoted: what is wrong with a name is often that a value ran into it.
         if name.is_empty() || name.contains(|c: char| c == '=' || c.is_whitespace() || c.is_control()) {
             let message =
                 "the name of an environment variable is empty, or holds a space, `=` or a control character";
-            return self.report(Diagnostic::new(&VALUE, message).at(at));
+            return self.report(Diagnostic::new(&VALUE, message).on(at));
         }
         if let Err(message) = without_nul(value) {
-            return self.report(Diagnostic::new(&VALUE, message).at(at));
+            return self.report(Diagnostic::new(&VALUE, message).on(at));
         }
         let env = match role {
             Some(role) => &mut self.part(Part::Tasks(role)).env,
@@ -272,7 +273,7 @@ impl Draft {
     }
 
     /// Adds a file or archive under `name`, or else under the last part of its path. Gives that name.
-    pub fn attach(&mut self, source: &str, name: Option<&str>, is_archive: bool, at: &Span) -> String {
+    pub fn attach(&mut self, source: &str, name: Option<&str>, is_archive: bool, at: &Origin) -> String {
         let attachment = without_nul(source).and_then(|()| Attachment::new(source, name, &self.directory));
         let name = attachment.as_ref().map(|attachment| attachment.name.clone()).unwrap_or_default();
         self.add(attachment, is_archive, at);
@@ -284,9 +285,9 @@ impl Draft {
         self.attachments.contains_key(name)
     }
 
-    fn add(&mut self, attachment: Result<Attachment, String>, is_archive: bool, at: &Span) {
+    fn add(&mut self, attachment: Result<Attachment, String>, is_archive: bool, at: &Origin) {
         let refused = |message| {
-            Diagnostic::new(&ATTACHMENT, message).at(at).help("write PATH#NAME, with a plain name of its own")
+            Diagnostic::new(&ATTACHMENT, message).on(at).help("write PATH#NAME, with a plain name of its own")
         };
         let attachment = match attachment {
             Ok(attachment) => attachment,
@@ -298,7 +299,7 @@ impl Draft {
         {
             let Attachment { source, name } = &attachment;
             let message = format!("`{}` and `{source}` would both appear as `{name}`", first.source);
-            return self.report(refused(message).also(first_at, "the other"));
+            return self.report(refused(message).also(&first_at.span, "the other"));
         }
         self.attachments
             .insert(attachment.name.clone(), Attached { attachment, is_archive, at: Some(at.clone()) });
@@ -370,7 +371,7 @@ fn time_limit(text: &str) -> Result<Duration, String> {
 }
 
 fn tensorboard(text: &str) -> Result<Option<TensorBoard>, String> {
-    match text {
+    match &*text.to_lowercase() {
         "workers" | "true" => Ok(Some(TensorBoard::Workers)),
         "job" => Ok(Some(TensorBoard::Job)),
         "off" | "false" => Ok(None),

@@ -12,7 +12,7 @@ pub use write::to_toml;
 
 use super::draft::{Draft, Key, Part, SIZES};
 use super::{KEY, Role, SYNTAX, VALUE};
-use crate::diagnostic::{Diagnostic, Source, Span, closest};
+use crate::diagnostic::{Diagnostic, Origin, Source, Span, closest};
 
 /// The job's keys that take one value.
 const SINGLE: &[(&str, Key)] = &[
@@ -43,6 +43,13 @@ type Value<'a> = Spanned<DeValue<'a>>;
 pub fn read(source: &Arc<Source>, draft: &mut Draft) {
     let mut reader = Reader { source, draft };
     match DeTable::parse(source.text()) {
+        Ok(table) if table.get_ref().is_empty() => {
+            let message = format!("the job file {} has no keys", source.name());
+            draft.report(
+                Diagnostic::new(&SYNTAX, message)
+                    .help("check the file, or leave it out and give the job by flags"),
+            );
+        }
         Ok(table) => reader.job(table.get_ref()),
         Err(error) => reader.malformed(&error),
     }
@@ -75,7 +82,7 @@ impl Reader<'_> {
         }
     }
 
-    fn part(&mut self, part: Part, header: &Span, value: &Value<'_>) {
+    fn part(&mut self, part: Part, header: &Origin, value: &Value<'_>) {
         let Some(table) = self.table(value, "a role is a table: write [worker], and under it instances = 4")
         else {
             return;
@@ -105,9 +112,9 @@ impl Reader<'_> {
                 SIZES.iter().find(|&&(key, resource)| resource == name && role.contains_key(key))
             {
                 let message = format!("`{name}` is also given by `{key}`");
-                self.draft.report(Diagnostic::new(&VALUE, message).at(&at).help("keep one of them"));
+                self.draft.report(Diagnostic::new(&VALUE, message).on(&at).help("keep one of them"));
             } else if let Some(text) = self.text(name, value) {
-                self.draft.set_size(part, name, &text, &self.span(value));
+                self.draft.set_size(part, name, &text, &self.origin(name, value));
             }
         }
     }
@@ -116,12 +123,12 @@ impl Reader<'_> {
         let Some(items) = value.get_ref().as_array() else {
             let help = r#"write ["python3", "train.py"], or ["bash", "-c", "..."] for a shell line"#;
             let diagnostic = Diagnostic::new(&VALUE, "a command is a list of words, which no shell reads");
-            return self.draft.report(diagnostic.at(&self.span(value)).help(help));
+            return self.draft.report(diagnostic.on(&self.origin("command", value)).help(help));
         };
         if let Some(words) =
             items.iter().map(|item| self.text("command", item).map(Cow::into_owned)).collect()
         {
-            self.draft.set_command(role, words, &self.span(value));
+            self.draft.set_command(role, words, &self.origin("command", value));
         }
     }
 
@@ -137,7 +144,7 @@ impl Reader<'_> {
 
     fn set(&mut self, key: Key, name: &str, value: &Value<'_>) {
         if let Some(text) = self.text(name, value) {
-            self.draft.set(key, &text, &self.span(value));
+            self.draft.set(key, &text, &self.origin(name, value));
         }
     }
 
@@ -149,7 +156,7 @@ impl Reader<'_> {
             DeValue::Array(_) | DeValue::Table(_) => {
                 self.conceal(value);
                 let message = format!("`{name}` needs text or a number here, not a list or a table");
-                self.draft.report(Diagnostic::new(&VALUE, message).at(&self.span(value)));
+                self.draft.report(Diagnostic::new(&VALUE, message).on(&self.origin(name, value)));
                 None
             }
             _ => Some(self.span(value).text().to_owned().into()),
@@ -165,7 +172,7 @@ impl Reader<'_> {
         table
     }
 
-    fn unknown(&mut self, name: &str, at: &Span, value: &Value<'_>, within: Option<Part>) {
+    fn unknown(&mut self, name: &str, at: &Origin, value: &Value<'_>, within: Option<Part>) {
         // It may be a misspelt `env`, or a variable that strayed out of it.
         self.conceal(value);
         let is_job_key = job_keys().any(|key| key == name);
@@ -180,7 +187,7 @@ impl Reader<'_> {
             Some(_) => suggest(name, ROLE_KEYS.to_vec()),
             None => suggest(name, job_keys().collect()),
         };
-        self.draft.report(Diagnostic::new(&KEY, format!("unknown key `{name}`")).at(at).key(name).help(help));
+        self.draft.report(Diagnostic::new(&KEY, format!("unknown key `{name}`")).on(at).help(help));
     }
 
     /// Keys stay readable.
@@ -196,31 +203,44 @@ impl Reader<'_> {
         let at = self.source.span(error.span().unwrap_or(0..0));
         // Where the variables are is not known, so the line is shown only if it cannot hold one.
         let line = self.source.span(self.source.line_range(self.source.line_of(at.range().start)));
-        let is_plain = match line.text().split_once('=').map(|(key, _)| key.trim()) {
-            Some(key) => {
-                !TABLES.contains(&key) && (ROLE_KEYS.contains(&key) || job_keys().any(|known| known == key))
-            }
-            None => line.text().starts_with('['),
-        };
-        if !is_plain {
+        let key = line.text().split_once('=').map(|(key, _)| key.trim());
+        let plain_key = key.filter(|key| {
+            !TABLES.contains(key) && job_keys().chain(ROLE_KEYS.iter().copied()).any(|known| known == *key)
+        });
+        let message = format!("the job file is not valid TOML: {}", error.message().trim_end());
+        let diagnostic = Diagnostic::new(&SYNTAX, message).at(&at).help(syntax_help(line.text()));
+        self.draft.report(Diagnostic { key: plain_key.map(str::to_owned), ..diagnostic });
+        if plain_key.is_none() && (key.is_some() || !line.text().starts_with('[')) {
             self.draft.conceal(line);
         }
-        let message = format!("the job file is not valid TOML: {}", error.message().trim_end());
-        let help =
-            "write one `key = value` a line and each key once, with text in straight quotes: memory = \"8g\"";
-        self.draft.report(Diagnostic::new(&SYNTAX, message).at(&at).help(help));
     }
 
     /// Each key with its place and its value, in the order of the file.
-    fn entries<'v, 'i>(&self, table: &'v DeTable<'i>) -> Vec<(&'v str, Span, &'v Value<'i>)> {
-        let mut entries: Vec<_> =
-            table.iter().map(|(key, value)| (&**key.get_ref(), self.span(key), value)).collect();
-        entries.sort_by_key(|(_, at, _)| at.range().start);
+    fn entries<'v, 'i>(&self, table: &'v DeTable<'i>) -> Vec<(&'v str, Origin, &'v Value<'i>)> {
+        let mut entries: Vec<_> = table
+            .iter()
+            .map(|(key, value)| (&**key.get_ref(), self.origin(key.get_ref(), key), value))
+            .collect();
+        entries.sort_by_key(|(_, at, _)| at.span.range().start);
         entries
+    }
+
+    fn origin<T>(&self, key: &str, spanned: &Spanned<T>) -> Origin {
+        Origin { key: key.into(), span: self.span(spanned) }
     }
 
     fn span<T>(&self, spanned: &Spanned<T>) -> Span {
         self.source.span(spanned.span())
+    }
+}
+
+fn syntax_help(line: &str) -> &'static str {
+    if line.contains(['“', '”', '‘', '’']) {
+        "this line has curly quotes: retype them as straight ones"
+    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        "this line has a no-break or other special space: retype it as a plain one"
+    } else {
+        "write one `key = value` a line and each key once, with text in quotes: memory = \"8g\""
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::diagnostic::{Error, Failure, Span};
+use crate::diagnostic::{Error, Failure, Origin, Span};
 use crate::import::{Format, Listed, Project};
 use crate::job::draft::{Draft, Key, Resolved};
 
@@ -30,7 +30,11 @@ pub fn draft(path: &Path, prefix: &Path) -> Result<Draft, Failure> {
     }
     let mut draft = Draft::new(prefix);
     if let Some(stem) = path.file_stem().filter(|&stem| stem != "-") {
-        draft.set(Key::Name, &stem.to_string_lossy(), &Span::detached("JOB", &name));
+        draft.set(
+            Key::Name,
+            &stem.to_string_lossy(),
+            &Origin { key: "name".into(), span: Span::detached("JOB", &name) },
+        );
     }
     Format::of(path, &bytes).read(&name, &bytes, &Directory(directory(path)), &mut draft);
     Ok(draft)

@@ -2,7 +2,8 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches};
 
-use crate::diagnostic::{Diagnostic, Span};
+use super::typed;
+use crate::diagnostic::{Diagnostic, Origin};
 use crate::job::Role::{Chief, Evaluator, Ps, Worker};
 use crate::job::draft::Part::{Am, Tasks};
 use crate::job::draft::{Draft, Key, Part};
@@ -194,7 +195,7 @@ impl Flag {
     }
 
     fn apply(&self, text: &str, draft: &mut Draft) {
-        let at = |shown| Span::detached(format!("--{}", self.long), shown);
+        let at = |shown| typed(&format!("--{}", self.long), shown);
         match (self.effect, text.split_once('=')) {
             (Effect::Set(key), _) => draft.set(key, text, &at(text)),
             (Effect::Resource(part), Some((name, amount))) => {
@@ -202,7 +203,7 @@ impl Flag {
             }
             (Effect::Resource(_), None) => {
                 let diagnostic = Diagnostic::new(&VALUE, format!("`{text}` has no amount"));
-                draft.report(diagnostic.at(&at(text)).help("write it as yarn.io/fpga=1"));
+                draft.report(diagnostic.on(&at(text)).help("write it as yarn.io/fpga=1"));
             }
             (Effect::Env(role), Some((name, value))) => draft.set_env(role, name, value, &at("***")),
             (Effect::Env(role), None) => pass_on(role, text, draft, &at("***")),
@@ -211,7 +212,7 @@ impl Flag {
 }
 
 /// Gives the tasks the caller's own value of a variable.
-fn pass_on(role: Option<Role>, name: &str, draft: &mut Draft, at: &Span) {
+fn pass_on(role: Option<Role>, name: &str, draft: &mut Draft, at: &Origin) {
     match std::env::var(name) {
         Ok(value) => draft.set_env(role, name, &value, at),
         Err(_) => {
@@ -219,7 +220,7 @@ fn pass_on(role: Option<Role>, name: &str, draft: &mut Draft, at: &Span) {
             let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
             let name = if is_plain { name } else { "that name" };
             let message = format!("your environment has no text under {name} to pass on");
-            draft.report(Diagnostic::new(&VALUE, message).at(at).help("export it, or write NAME=VALUE"));
+            draft.report(Diagnostic::new(&VALUE, message).on(at).help("export it, or write NAME=VALUE"));
         }
     }
 }

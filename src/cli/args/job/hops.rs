@@ -6,7 +6,8 @@ use std::path::Path;
 use clap::CommandFactory;
 
 use super::flags::{self, Flags};
-use crate::diagnostic::{Diagnostic, Span};
+use super::typed;
+use crate::diagnostic::Diagnostic;
 use crate::import::{AMBIGUOUS, IGNORED};
 use crate::job::draft::{Draft, Key};
 use crate::job::{Attachment, Role};
@@ -68,7 +69,7 @@ impl HopsArgs {
     pub fn defaults(&self) -> Draft {
         let mut draft = Draft::new(Path::new(""));
         if let Some(main) = &self.main {
-            let at = Span::detached("--main", main);
+            let at = typed("--main", main);
             draft.default_to(192, 1024, 1);
             draft.set(Key::Instances(Role::Ps), "1", &at);
             draft.set(Key::Name, main.rsplit('/').find(|part| !part.is_empty()).unwrap_or("job"), &at);
@@ -79,7 +80,7 @@ impl HopsArgs {
     /// `rest`, the words after `--`, are more arguments for `--main`.
     pub fn apply(&self, flags: &Flags, rest: &[String], draft: &mut Draft) {
         if let Some(main) = &self.main {
-            let at = Span::detached("--main", main);
+            let at = typed("--main", main);
             let python = flags.values(Key::Python).next().unwrap_or("python").to_owned();
             let script = draft.attach(main, None, false, &at);
             draft.set_command(None, [&[python, script], &self.args[..], rest].concat(), &at);
@@ -89,7 +90,7 @@ impl HopsArgs {
             }
         }
         if let Some(attempts) = self.max_app_attempts {
-            let at = Span::detached("--max_app_attempts", &attempts.to_string());
+            let at = typed("--max_app_attempts", &attempts.to_string());
             draft.set(Key::Retries, &(attempts - 1).to_string(), &at);
         }
         for flag in &self.hops_meaningless {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 pub use hops::respell;
 
-use crate::diagnostic::{Error, Span};
+use crate::diagnostic::{Error, Origin, Span};
 use crate::job::draft::Draft;
 pub use crate::job::draft::Resolved;
 use crate::load;
@@ -50,7 +50,12 @@ impl JobArgs {
 
     fn set_command(&self, draft: &mut Draft) {
         if let Some(program) = self.command.first() {
-            draft.set_command(None, self.command.clone(), &Span::detached("COMMAND", program));
+            draft.set_command(None, self.command.clone(), &typed("COMMAND", program));
         }
     }
+}
+
+/// The place of a value on the command line.
+fn typed(flag: &str, shown: &str) -> Origin {
+    Origin { key: flag.into(), span: Span::detached(flag, shown) }
 }
