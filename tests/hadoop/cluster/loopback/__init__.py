@@ -1,0 +1,1 @@
+"""Starts, breaks and stops Hadoop's daemons on loopback."""
