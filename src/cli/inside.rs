@@ -2,7 +2,7 @@
 
 use super::Exit;
 use crate::diagnostic::Error;
-use crate::launch::{local, task};
+use crate::launch::{local, task, yarn};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -12,6 +12,10 @@ pub enum Command {
     LocalContainer,
     #[command(hide = true, name = task::WRAPPER_COMMAND)]
     TaskWrapper,
+    #[command(hide = true, name = yarn::MASTER_COMMAND)]
+    YarnMaster,
+    #[command(hide = true, name = yarn::TASK_COMMAND)]
+    YarnTask,
 }
 
 pub fn run(command: Command) -> Result<Exit, Error> {
@@ -19,5 +23,7 @@ pub fn run(command: Command) -> Result<Exit, Error> {
         Command::LocalMaster => local::master(),
         Command::LocalContainer => local::container(),
         Command::TaskWrapper => task::wrap(),
+        Command::YarnMaster => yarn::master(),
+        Command::YarnTask => yarn::task(),
     }?)
 }

@@ -1,11 +1,36 @@
 //! `yarnfit kill`.
 
-use super::Exit;
+use super::args::yarn::GatewayArgs;
+use super::output::{self, Format};
+use super::{Exit, status};
 use crate::diagnostic::Error;
+use crate::yarn::rpc::ApplicationId;
 
+/// Stop a job, giving its tasks time to checkpoint, and wait for that
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The application's id
+    #[arg(value_name = "APP")]
+    application: ApplicationId,
+    /// Give the tasks no time
+    #[arg(long)]
+    force: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    gateway: GatewayArgs,
+}
 
-pub fn run(_args: Args) -> Result<Exit, Error> {
-    todo!()
+pub fn run(args: Args) -> Result<Exit, Error> {
+    let mut gateway = args.gateway.open()?;
+    let mut record = gateway.record(args.application)?;
+    if record.state.is_over() {
+        output::tell(&format!("{} had already ended\n", record.id));
+    } else {
+        record = gateway.kill(&record, args.force)?;
+    }
+    status::print(&record, &gateway.report(&record), args.format)?;
+    gateway.tidy();
+    Ok(Exit::Yes)
 }

@@ -53,6 +53,15 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     job: JobArgs,
+    /// The cluster's conf directory
+    #[arg(long, value_name = "CONF")]
+    conf: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    conf_args: super::args::conf::ConfArgs,
+    #[command(flatten)]
+    trust: super::args::cluster::TrustArgs,
+    #[command(flatten)]
+    yarn: super::args::yarn::YarnArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
@@ -136,7 +145,13 @@ impl Args {
             let staged = local::stage(manifest)?;
             return Ok((Follower::new()?, staged.submit()?));
         }
-        Err(Failure::new("only --local is available", "use --local").into())
+        let (conf, conf_args) = (self.conf.as_deref(), &self.conf_args);
+        let found = conf_args.find(conf)?.ok_or_else(|| {
+            let help = "name the cluster's conf directory with --conf or $HADOOP_CONF_DIR, or use --local";
+            Failure::new("there is no Hadoop configuration to submit with", help)
+        })?;
+        let staged = self.yarn.stage(&found.files, &self.trust, manifest)?;
+        Ok((Follower::new()?, staged.submit(self.yarn.to_find_again(conf, conf_args))?))
     }
 
     fn conclude(&self, Outcome { report, parting, advice }: Outcome, job: &Job) -> Exit {

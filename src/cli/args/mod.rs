@@ -3,3 +3,4 @@
 pub mod cluster;
 pub mod conf;
 pub mod job;
+pub mod yarn;

@@ -7,7 +7,6 @@ use std::thread;
 
 use super::{Input, Stream, Update};
 use crate::diagnostic::printable;
-use crate::job::spec::TaskId;
 use crate::launch::channel::Gaps;
 
 /// How much output may wait to be printed before more is left out, in bytes.
@@ -86,7 +85,7 @@ impl Printer {
 
 /// Each line of `text` behind its task's name, and safe for a terminal: colours and cursor movements are
 /// dropped, a carriage return ends a line, and other control characters are written as escapes.
-pub fn tagged(task: TaskId, text: &str) -> String {
+pub fn tagged(task: impl std::fmt::Display, text: &str) -> String {
     let tag = format!("[{task}] ");
     let mut tagged = String::with_capacity(text.len() + tag.len());
     for line in text.lines().flat_map(|line| line.trim_matches('\r').split('\r')) {
@@ -108,7 +107,7 @@ mod tests {
     fn every_line_is_tagged_and_none_can_drive_the_terminal() {
         let text = "a\tb\r\n\n\r10%\r20%\n\x1b[31mred\x1b[0m\x1b]0;title\x07\u{202e}\u{9b}é";
         assert_eq!(
-            tagged("ps:1".parse().unwrap(), text),
+            tagged("ps:1", text),
             "[ps:1] a\tb\n[ps:1] \n[ps:1] 10%\n[ps:1] 20%\n[ps:1] red\\u{202e}\\u{9b}é\n"
         );
     }
