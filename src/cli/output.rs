@@ -20,6 +20,20 @@ pub enum Format {
     Json,
 }
 
+impl Format {
+    /// Prints a result in this format, making only that one.
+    pub fn print<J: serde::Serialize>(
+        self,
+        human: impl FnOnce() -> String,
+        json: impl FnOnce() -> J,
+    ) -> Result<(), Failure> {
+        match self {
+            Self::Human => print(&human()),
+            Self::Json => print_json(&json()),
+        }
+    }
+}
+
 /// Prints a result. Styles are kept only on a terminal.
 pub fn print(text: &str) -> Result<(), Failure> {
     written(anstream::stdout().write_all(text.as_bytes()))

@@ -1,14 +1,54 @@
 //! Will every container of a job be granted?
+//!
+//! The answer follows a job as the scheduler does. `admission` and `requests` are the gates that refuse it
+//! or keep it from starting, `race` is the granting of its containers, `stage` runs both on an idle or a
+//! busy cluster and picks the order of asking, and `explain` puts a stall into words.
 
+mod admission;
 mod answer;
+mod entry;
+mod explain;
+mod ground;
+mod no_cluster;
+mod planner;
+mod race;
+mod requests;
+mod site;
+mod stage;
+mod switches;
 
-pub use answer::{Answer, Now, Reason, Verdict};
+pub use answer::{Answer, Figures, Limit, Now, Reason, Standing, Verdict};
+pub(crate) use planner::Planner;
+pub(crate) use race::first_where;
 
 use crate::cluster::Cluster;
-use crate::job::Job;
+use crate::job::{Job, Plan};
 use crate::queue::{Scheduler, User};
 
 /// What the scheduler would do with `job`, submitted by `user`. `cluster` is `None` if the nodes are not known.
-pub fn fit(_scheduler: &Scheduler, _cluster: Option<&Cluster>, _job: &Job, _user: &User) -> Answer {
-    todo!()
+pub fn fit(scheduler: &Scheduler, cluster: Option<&Cluster>, job: &Job, user: &User) -> Answer {
+    Planner::with(scheduler, cluster, job, |planner| planner.answer(job, user))
+}
+
+/// [`fit`] for every leaf queue, each with the path that was asked for.
+pub fn fit_everywhere(
+    scheduler: &Scheduler,
+    cluster: Option<&Cluster>,
+    job: &Job,
+    user: &User,
+) -> Vec<(String, Answer)> {
+    Planner::with(scheduler, cluster, job, |planner| {
+        let mut job = job.clone();
+        let answer = |path: &str| {
+            path.clone_into(&mut job.queue);
+            (path.to_owned(), planner.answer(&job, user))
+        };
+        planner.leaves().map(answer).collect()
+    })
+}
+
+/// Whether every container of `job` is sure to be granted on the idle cluster if it asks as `plan` says.
+pub fn holds_for(scheduler: &Scheduler, cluster: &Cluster, job: &Job, user: &User, plan: &Plan) -> bool {
+    let order = plan.roles.iter().map(|role| role.role).collect();
+    Planner::with(scheduler, Some(cluster), job, |planner| planner.grants_in(job, user, &[order]).is_some())
 }

@@ -38,6 +38,7 @@ mod rules;
 
 pub use capacity::{Allotment, Portion, Reading, Taken};
 pub use model::*;
+pub(crate) use quota::UserQuota;
 pub(crate) use rules::RULES;
 
 use crate::conf::ConfSet;

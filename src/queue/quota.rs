@@ -1,22 +1,160 @@
 //! What follows from a leaf's guarantee and maximum: the limits on one user, on application masters and
-//! on the number of applications.
+//! on the number of applications. The floats are 32 bits wide wherever Hadoop's are.
 
-use super::{Limits, QueueId};
-use crate::resource::Resources;
+use super::{Limits, QueueId, Sourced};
+use crate::resource::{Calculator, Resources};
+
+/// The user-limit-factor that stands for "no factor".
+const NO_FACTOR: f32 = -1.0;
 
 impl Limits<'_> {
     /// The user limit of a lone user of weight 1 in a leaf. The last container may pass it.
-    pub fn user_ceiling(&self, _leaf: QueueId, _partition: usize) -> Resources {
-        todo!()
+    pub fn user_ceiling(&self, leaf: QueueId, partition: usize) -> Resources {
+        let quota = self.user_quota(leaf, partition, "");
+        quota.calculator.round_up(&quota.cap, &quota.step).each_min(&self.of(leaf, partition).max)
     }
 
     /// What the application masters of a leaf may hold on an idle cluster.
-    pub fn am_ceiling(&self, _leaf: QueueId, _partition: usize) -> Resources {
-        todo!()
+    pub fn am_ceiling(&self, leaf: QueueId, partition: usize) -> Resources {
+        self.am_limit(leaf, partition, &self.rounded_max(leaf, partition))
     }
 
     /// How many applications a leaf takes, and how many of one user.
-    pub fn application_limits(&self, _leaf: QueueId) -> (i32, i32) {
-        todo!()
+    pub fn application_limits(&self, leaf: QueueId) -> (i32, i32) {
+        let (scheduler, queue) = (self.scheduler, &self.scheduler[leaf]);
+        let by_label = scheduler.version.counts_applications_by_label();
+        let system = scheduler.global.maximum_applications.value;
+        let each = scheduler.global.queue_maximum_applications.value;
+        let base = match each {
+            ..=0 => system,
+            _ if by_label => each.min(system),
+            _ => each,
+        };
+        let all = if queue.maximum_applications.value >= 0 {
+            queue.maximum_applications.value
+        } else if each > 0 && !queue.absolute {
+            base
+        } else {
+            let counted = if by_label || queue.absolute { self.partitions.len() } else { 1 };
+            (0..counted)
+                .map(|partition| (base as f32 * self.of(leaf, partition).share) as i32)
+                .max()
+                .unwrap_or(0)
+        };
+        let part =
+            all as f32 * (queue.minimum_user_limit_percent.value / 100.0) * queue.user_limit_factor.value;
+        (all, if self.has_no_factor(leaf) { all } else { all.min(part as i32) })
+    }
+
+    /// What limits `user` in a leaf while nobody else there waits for a container.
+    pub(crate) fn user_quota(&self, leaf: QueueId, partition: usize, user: &str) -> UserQuota {
+        let (global, queue) = (&self.scheduler.global, &self.scheduler[leaf]);
+        let (calculator, step) = (global.calculator.value, &global.minimum_allocation);
+        let (total, min) = (&self.partitions[partition].total, &self.of(leaf, partition).min);
+        let guarantee = calculator.most(total, min, step).clone();
+        let lifted =
+            self.has_no_factor(leaf) || self.scheduler.version.can_lift_user_limit() && min.is_zero();
+        let cap = if lifted {
+            self.rounded_max(leaf, partition)
+        } else {
+            guarantee.scaled(queue.user_limit_factor.value.into())
+        };
+        UserQuota {
+            calculator,
+            step: step.clone(),
+            total: total.clone(),
+            guarantee,
+            cap,
+            lifted,
+            percent: queue.minimum_user_limit_percent.value,
+            weight: self.weight(leaf, user),
+        }
+    }
+
+    /// The leaf's maximum-am-resource-percent in a partition.
+    pub(crate) fn am_share(&self, leaf: QueueId, partition: usize) -> &Sourced<f32> {
+        let queue = &self.scheduler[leaf];
+        queue.am_share_by_label.get(&self.partitions[partition].label).unwrap_or(&queue.am_share)
+    }
+
+    /// What all application masters of a leaf may hold, if the leaf can grow to `reach`.
+    pub(crate) fn am_limit(&self, leaf: QueueId, partition: usize, reach: &Resources) -> Resources {
+        let global = &self.scheduler.global;
+        let (calculator, min) = (global.calculator.value, &self.of(leaf, partition).min);
+        let base = if self.partitions[partition].label.is_empty() && calculator.fits(min, reach) {
+            reach
+        } else {
+            min
+        };
+        calculator.times_up(base, self.am_share(leaf, partition).value.into(), &global.minimum_allocation)
+    }
+
+    /// What the application masters of one user may hold, given the leaf's [`am_limit`](Self::am_limit).
+    pub(crate) fn user_am_limit(
+        &self,
+        leaf: QueueId,
+        partition: usize,
+        user: &str,
+        all: &Resources,
+    ) -> Resources {
+        let (global, queue) = (&self.scheduler.global, &self.scheduler[leaf]);
+        let mut factor = self.am_share(leaf, partition).value;
+        if !self.has_no_factor(leaf) {
+            let part = (queue.minimum_user_limit_percent.value / 100.0).max(1.0) * self.weight(leaf, user);
+            factor = factor * part.min(1.0) * queue.user_limit_factor.value;
+        }
+        let calculator = global.calculator.value;
+        let own =
+            calculator.times_up(&self.of(leaf, partition).min, factor.into(), &global.minimum_allocation);
+        calculator.least(&self.total, &own, all).clone()
+    }
+
+    /// A queue's maximum, rounded down to whole containers.
+    pub(crate) fn rounded_max(&self, queue: QueueId, partition: usize) -> Resources {
+        let global = &self.scheduler.global;
+        global.calculator.value.round_down(&self.of(queue, partition).max, &global.minimum_allocation)
+    }
+
+    fn has_no_factor(&self, leaf: QueueId) -> bool {
+        self.scheduler.version.can_lift_user_limit()
+            && self.scheduler[leaf].user_limit_factor.value == NO_FACTOR
+    }
+
+    fn weight(&self, leaf: QueueId, user: &str) -> f32 {
+        self.scheduler[leaf].user_weights.get(user).map_or(1.0, |weight| weight.value)
+    }
+}
+
+/// The fixed inputs of one user's limit in one leaf and partition.
+#[derive(Clone, Debug)]
+pub(crate) struct UserQuota {
+    calculator: Calculator,
+    step: Resources,
+    total: Resources,
+    guarantee: Resources,
+    cap: Resources,
+    percent: f32,
+    /// Whether the cap is the queue's maximum, not a multiple of its guarantee.
+    pub lifted: bool,
+    /// The user's weight.
+    pub weight: f32,
+}
+
+impl UserQuota {
+    /// The limit while the user holds `used` and the leaf's other users hold `others` of the partition, as
+    /// a sum of their largest shares. A job that is `borrowing` another label's nodes has no cap but those nodes.
+    pub fn limit(&self, used: &Resources, others: f32, borrowing: bool) -> Resources {
+        let Self { calculator, step, total, guarantee, .. } = self;
+        let eaten = calculator.times_up(total, (others + calculator.ratio(used, total)).into(), step);
+        let current =
+            if calculator.compare(total, &eaten, guarantee).is_lt() { guarantee } else { &(&eaten + step) };
+        let by_weight = (used + step).map(|amount| match self.weight {
+            0.0 => 0,
+            weight => (amount as f32 / weight).ceil() as i64,
+        });
+        let by_percent = current.scaled(self.percent.into()).map(|amount| amount.saturating_add(99) / 100);
+        let share = calculator.most(total, &by_weight, &by_percent);
+        let limit = calculator.least(total, share, if borrowing { total } else { &self.cap });
+        calculator.round_down(&calculator.round_up(limit, step).scaled(self.weight.into()), step)
     }
 }

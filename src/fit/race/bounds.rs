@@ -1,0 +1,225 @@
+//! Decides a race without playing it.
+//!
+//! If reservations can be swapped and nothing is borrowed, the roles of a partition take plain turns, and
+//! limits and nodes can be judged apart. In its turn a role gets fresh containers and reservations until one
+//! limit is reached; from then on it can only swap. So it stalls in one of three ways: the limit comes before
+//! its last container, the earlier roles have left too few slots, or it reserves its way up to the limit and
+//! the swap is refused. A swap is hardest for the last container, when the least is reserved.
+//!
+//! In other races the bounds are only safe ones, and what they leave open goes to the search.
+
+use super::packing::Batch;
+use super::{Ask, Block, Found, Held, MASTER, Race, Stall, Way};
+use crate::resource::Calculator;
+
+/// Up to this many containers, trying each count is as quick as halving.
+const FEW: i64 = 8;
+
+impl Race<'_> {
+    pub(super) fn stall_by_bounds(&self, order: &[usize]) -> Found<Stall> {
+        if !self.takes_plain_turns() {
+            return if (0..self.asks.len()).all(|ask| self.surely_gets(ask)) {
+                Found::No
+            } else {
+                Found::CutShort
+            };
+        }
+        let mut result = Found::No;
+        for turn in 0..order.len() {
+            match self.stall_in_turn(order, turn) {
+                Found::Yes(stall) => return Found::Yes(stall),
+                Found::CutShort => result = Found::CutShort,
+                Found::No => {}
+            }
+        }
+        result
+    }
+
+    pub(super) fn completion_by_bounds(&self, order: &[usize]) -> Found<()> {
+        if !self.takes_plain_turns() {
+            return if (0..self.asks.len()).any(|ask| self.never_gets(ask)) {
+                Found::No
+            } else {
+                Found::CutShort
+            };
+        }
+        let limited = |turn: usize| {
+            let Ask { lane, count, .. } = self.asks[order[turn]];
+            self.first_refusal(&self.holding(&order[..turn]), order[turn], lane, count - 1).is_some()
+        };
+        if (0..order.len()).any(limited) {
+            return Found::No;
+        }
+        let mut result = Found::Yes(());
+        for (index, lane) in self.lanes.iter().enumerate() {
+            match lane.nodes.can_hold(&self.batches(order, index)) {
+                Found::No => return Found::No,
+                Found::CutShort => result = Found::CutShort,
+                Found::Yes(()) => {}
+            }
+        }
+        result
+    }
+
+    /// The furthest that a job which cannot complete gets in `order`, as far as bounds can tell.
+    pub fn furthest(&self, order: &[usize]) -> Option<Stall> {
+        if !self.takes_plain_turns() {
+            return self.furthest_by_search(order);
+        }
+        (0..order.len()).find_map(|turn| {
+            let (ask, before) = (order[turn], &order[..turn]);
+            let Ask { ref size, lane, count, .. } = self.asks[ask];
+            let refusal = self.first_refusal(&self.holding(before), ask, lane, count - 1);
+            let allowed = refusal.as_ref().map_or(count, |&(at, _)| at);
+            let overfull = |wanted: i64| {
+                let batches = [self.batches(before, lane), vec![(size, wanted)]].concat();
+                self.lanes[lane].nodes.can_hold(&batches).is_no()
+            };
+            match first_where(allowed, overfull) {
+                Some(too_many) => Some(self.stall(before, ask, (too_many - 1).max(0), 0, None)),
+                None => refusal.map(|(at, block)| self.stall(before, ask, at, 0, Some(block))),
+            }
+        })
+    }
+
+    /// Holding every container of `asks`, each in its own lane.
+    pub fn holding(&self, asks: &[usize]) -> Held {
+        let mut held = self.nothing();
+        for ask in asks.iter().map(|&ask| &self.asks[ask]) {
+            held.granted[ask.lane] += &(&ask.size * ask.count);
+        }
+        held
+    }
+
+    /// The containers of those of `asks` that can land in `lane`.
+    pub fn batches(&self, asks: &[usize], lane: usize) -> Vec<Batch<'_>> {
+        let here = asks.iter().filter(|&&ask| self.lanes_of(ask).any(|other| other == lane));
+        here.map(|&ask| (&self.asks[ask].size, self.asks[ask].count)).collect()
+    }
+
+    fn takes_plain_turns(&self) -> bool {
+        self.swaps && (0..self.asks.len()).all(|ask| self.lanes_of(ask).count() == 1)
+    }
+
+    fn stall_in_turn(&self, order: &[usize], turn: usize) -> Found<Stall> {
+        let ask = order[turn];
+        let Ask { ref size, lane, count, hoards, .. } = self.asks[ask];
+        // Roles in other partitions advance side by side, so by the time this one is stuck they are done.
+        let elsewhere =
+            order[turn + 1..].iter().filter(|&&other| ask != MASTER && self.asks[other].lane != lane);
+        let before: Vec<usize> = order[..turn].iter().chain(elsewhere).copied().collect();
+        let (held, earlier, nodes) =
+            (self.holding(&before), self.batches(&before, lane), self.lanes[lane].nodes);
+
+        let reservable =
+            nodes.most_reservable(&earlier, (size, count - 1)).min(if hoards { i64::MAX } else { 1 });
+        let mut result = Found::No;
+        if let Some((limit, block)) = self.first_refusal(&held, ask, lane, count - 1 + reservable) {
+            if limit < count {
+                return Found::Yes(self.stall(&before, ask, limit, 0, Some(block)));
+            }
+            // Credit for reservations can, rarely, let a role past the point where containers stop.
+            if self.grant(&self.adding(&held, ask, lane, 0, limit), ask, lane, Way::Fresh).is_ok() {
+                return Found::CutShort;
+            }
+            let reserved = limit - (count - 1);
+            if let Err(block) =
+                self.grant(&self.adding(&held, ask, lane, count - 1, reserved), ask, lane, Way::Swap)
+            {
+                match nodes.can_reserve(&earlier, (size, count - 1), reserved) {
+                    Found::Yes(()) => {
+                        return Found::Yes(self.stall(&before, ask, count - 1, reserved, Some(block)));
+                    }
+                    Found::CutShort => result = Found::CutShort,
+                    Found::No => {}
+                }
+            }
+        }
+        match nodes.can_crowd_out(&earlier, (size, count)) {
+            Found::Yes(slots) => Found::Yes(self.stall(&before, ask, slots, 0, None)),
+            Found::CutShort => Found::CutShort,
+            Found::No => result,
+        }
+    }
+
+    /// Whether the lanes of `ask` take all its containers even if every other role gets there first and
+    /// every node that can be reserved is.
+    fn surely_gets(&self, ask: usize) -> bool {
+        let Ask { ref size, count, .. } = self.asks[ask];
+        let others: Vec<usize> =
+            (0..self.asks.len()).filter(|&other| other != ask && ask != MASTER).collect();
+        let sure_in = |lane: usize| {
+            let (nodes, others) = (self.lanes[lane].nodes, self.batches(&others, lane));
+            let all = [&others[..], &[(size, count)]].concat();
+            let (mut held, mut closed) = (self.nothing(), 0);
+            for (index, &(other, many)) in all.iter().enumerate() {
+                let rest = [&all[..index], &all[index + 1..]].concat();
+                let reserved = nodes.most_reservable(&rest, (other, many - 1));
+                // Counted as granted, reservations earn no credit.
+                held.granted[lane] +=
+                    &(other * if index < others.len() { many + reserved } else { reserved });
+                if index < others.len() {
+                    // A node that another role has reserved has less room than that role's container.
+                    closed += reserved.saturating_mul(nodes.most_within(other, size));
+                }
+            }
+            let allowed = self.first_refusal(&held, ask, lane, count - 1).map_or(count, |(at, _)| at);
+            allowed.min(nodes.sure_slots(&others, size).saturating_sub(closed)).max(0)
+        };
+        self.lanes_of(ask).map(sure_in).sum::<i64>() >= count
+    }
+
+    /// Whether the lanes of `ask` cannot take all its containers even with no other role there.
+    fn never_gets(&self, ask: usize) -> bool {
+        let Ask { ref size, count, .. } = self.asks[ask];
+        let most_in = |lane: usize| {
+            let allowed =
+                self.first_refusal(&self.nothing(), ask, lane, count - 1).map_or(count, |(at, _)| at);
+            allowed.min(self.lanes[lane].nodes.slots(size))
+        };
+        self.lanes_of(ask).map(most_in).sum::<i64>() < count
+    }
+
+    /// The fewest containers of `ask`, up to `most`, at which one more is refused on top of `held`.
+    fn first_refusal(&self, held: &Held, ask: usize, lane: usize, most: i64) -> Option<(i64, Block)> {
+        let refusal =
+            |count: i64| self.grant(&self.adding(held, ask, lane, count, 0), ask, lane, Way::Fresh).err();
+        // The user limit is built from shares of the partition and tested on shares of the cluster. Where the
+        // two differ, or a weight is rounded, a user who is stopped at one count may pass at a higher one.
+        let same_shares = self.calculator == Calculator::Memory || self.lanes[lane].total == self.total;
+        let at = if most > FEW && same_shares && self.lanes[lane].quota.weight == 1.0 {
+            first_where(most, |count| refusal(count).is_some())?
+        } else {
+            (0..=most).find(|&count| refusal(count).is_some())?
+        };
+        Some((at, refusal(at)?))
+    }
+
+    fn adding(&self, held: &Held, ask: usize, lane: usize, granted: i64, reserved: i64) -> Held {
+        let (mut held, size) = (held.clone(), &self.asks[ask].size);
+        held.granted[lane] += &(size * granted);
+        held.reserved[lane] += &(size * reserved);
+        held
+    }
+
+    fn stall(&self, before: &[usize], ask: usize, own: i64, reserved: i64, block: Option<Block>) -> Stall {
+        let count = |index| {
+            if index == ask { own } else { i64::from(before.contains(&index)) * self.asks[index].count }
+        };
+        let held = self.adding(&self.holding(before), ask, self.asks[ask].lane, own, reserved);
+        Stall { ask, granted: (0..self.asks.len()).map(count).collect(), reserved, held, block }
+    }
+}
+
+/// The least number up to `most` that passes `test`, which holds for all above it too.
+pub fn first_where(most: i64, mut test: impl FnMut(i64) -> bool) -> Option<i64> {
+    if !test(most) {
+        return None;
+    }
+    let (mut low, mut high) = (0, most);
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if test(middle) { high = middle } else { low = middle + 1 }
+    }
+    Some(high)
+}

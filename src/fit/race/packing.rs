@@ -1,0 +1,265 @@
+//! What fits on the nodes of one partition, over every way in which earlier containers can land.
+//!
+//! Each question is first put to bounds that cost one pass over the nodes. Where they leave it open, a
+//! table over "how many of each role are placed so far" settles it, node by node, unless that is too large.
+
+use super::Found;
+use crate::resource::Resources;
+
+/// The most table entries that one question may compute.
+const MOST_WORK: i64 = 30_000_000;
+
+/// Nodes that are alike. The vectors hold only the resources that the calculator counts.
+#[derive(Clone, Debug)]
+pub struct NodeKind {
+    pub total: Resources,
+    pub free: Resources,
+    pub count: i64,
+}
+
+/// The nodes of one partition.
+#[derive(Clone, Copy)]
+pub struct Nodes<'a> {
+    pub kinds: &'a [NodeKind],
+    /// A node with less free than this is offered to nobody.
+    pub step: &'a Resources,
+}
+
+/// A number of containers of one size.
+pub type Batch<'a> = (&'a Resources, i64);
+
+/// Whether a node's `space` has room for `size`.
+pub fn holds(space: &Resources, size: &Resources) -> bool {
+    space.iter().zip(size.iter()).all(|(space, size)| size <= space)
+}
+
+impl Nodes<'_> {
+    /// How many containers of `size` fit, with no others.
+    pub fn slots(&self, size: &Resources) -> i64 {
+        self.kinds.iter().fold(0, |sum, kind| {
+            sum.saturating_add(self.slots_in(&kind.free, size).saturating_mul(kind.count))
+        })
+    }
+
+    /// A number of containers of `size` that fit wherever `earlier` land.
+    pub fn sure_slots(&self, earlier: &[Batch], size: &Resources) -> i64 {
+        let counted = self.kinds.first().map_or(0, |kind| kind.free.len());
+        // One earlier container spoils at most as many slots as it is wide, in the resource where it is widest.
+        let spoils = |other: &Resources| {
+            let each = other[..counted].iter().zip(size.iter());
+            each.filter_map(|(&other, &size)| other.saturating_add(size - 1).checked_div(size))
+                .max()
+                .unwrap_or(0)
+        };
+        earlier.iter().fold(self.slots(size), |left, &(other, count)| {
+            left.saturating_sub(spoils(other).saturating_mul(count))
+        })
+    }
+
+    /// Can `earlier` land so that fewer than `wanted` of `size` fit? If so, how few.
+    pub fn can_crowd_out(&self, earlier: &[Batch], (size, wanted): Batch) -> Found<i64> {
+        if self.sure_slots(earlier, size) >= wanted {
+            return Found::No;
+        }
+        match self.best(earlier, |_, free| -self.slots_in(free, size).min(wanted)) {
+            Found::Yes(least) if -least < wanted => Found::Yes(-least),
+            Found::CutShort if self.slots(size) < wanted => Found::Yes(self.slots(size)),
+            Found::CutShort => Found::CutShort,
+            _ => Found::No,
+        }
+    }
+
+    /// Is there a way to place all of `batches`?
+    pub fn can_hold(&self, batches: &[Batch]) -> Found<()> {
+        let mut batches = batches.to_vec();
+        batches.sort_by_key(|&(_, count)| count);
+        let Some((&(size, wanted), rest)) = batches.split_last() else { return Found::Yes(()) };
+        if (0..batches.len())
+            .all(|next| self.sure_slots(&batches[..next], batches[next].0) >= batches[next].1)
+        {
+            return Found::Yes(());
+        }
+        if batches.iter().any(|&(size, count)| self.slots(size) < count) {
+            return Found::No;
+        }
+        match self.best(rest, |_, free| self.slots_in(free, size).min(wanted)) {
+            Found::Yes(most) => (most >= wanted).into(),
+            Found::No => Found::No,
+            Found::CutShort if self.first_fit(batches) => Found::Yes(()),
+            Found::CutShort => Found::CutShort,
+        }
+    }
+
+    /// A number of nodes that `size` cannot exceed in reservations, once `earlier` and `own` of its kind are placed.
+    pub fn most_reservable(&self, earlier: &[Batch], (size, own): Batch) -> i64 {
+        let large = self.kinds.iter().filter(|kind| holds(&kind.total, size)).map(|kind| kind.count).sum();
+        let touched: i64 = earlier.iter().map(|&(_, count)| count).sum();
+        (self.reservable_by_filling(size, own).0 + touched).min(large)
+    }
+
+    /// Can `earlier` and `own` containers of `size` land so that it can reserve `wanted` nodes?
+    pub fn can_reserve(&self, earlier: &[Batch], (size, own): Batch, wanted: i64) -> Found<()> {
+        if self.most_reservable(earlier, (size, own)) < wanted {
+            return Found::No;
+        }
+        let (reservable, rest) = self.reservable_by_filling(size, own);
+        let all: Vec<Batch> = earlier.iter().copied().chain([(size, own)]).collect();
+        if reservable >= wanted && (Nodes { kinds: &rest, ..*self }).first_fit(earlier.to_vec()) {
+            return Found::Yes(());
+        }
+        match self.best(&all, |kind, free| self.is_reservable(&kind.total, free, size).into()) {
+            Found::Yes(most) => (most >= wanted).into(),
+            Found::No => Found::No,
+            Found::CutShort => Found::CutShort,
+        }
+    }
+
+    /// A number of containers of `size` that a node with no room for `other` cannot exceed.
+    pub fn most_within(&self, other: &Resources, size: &Resources) -> i64 {
+        let most_on_a_node = self.kinds.iter().map(|kind| self.slots_in(&kind.free, size)).max().unwrap_or(0);
+        let counted = self.kinds.first().map_or(0, |kind| kind.free.len());
+        let lacking = other[..counted].iter().zip(size.iter()).filter(|(other, _)| **other > 0);
+        lacking
+            .map(|(other, size)| (other - 1).checked_div(*size).unwrap_or(i64::MAX))
+            .max()
+            .unwrap_or(0)
+            .min(most_on_a_node)
+    }
+
+    /// Whether a node that is offered has no room for `size` now, but would have if it were empty.
+    pub fn is_reservable(&self, total: &Resources, free: &Resources, size: &Resources) -> bool {
+        holds(free, self.step) && !holds(free, size) && holds(total, size)
+    }
+
+    fn slots_in(&self, free: &Resources, size: &Resources) -> i64 {
+        if !holds(free, self.step) || !holds(free, size) {
+            return 0;
+        }
+        free.iter().zip(size.iter()).filter_map(|(free, size)| free.checked_div(*size)).min().unwrap_or(0)
+    }
+
+    /// How many nodes `size` can reserve after filling, with `own` containers, those that take the fewest;
+    /// and the nodes that it then has not touched.
+    fn reservable_by_filling(&self, size: &Resources, mut own: i64) -> (i64, Vec<NodeKind>) {
+        let mut rest = self.kinds.to_vec();
+        rest.sort_by_cached_key(|kind| self.slots_in(&kind.free, size));
+        let mut reservable = 0;
+        for kind in &mut rest {
+            let slots = self.slots_in(&kind.free, size);
+            if self.is_reservable(&kind.total, &(&kind.free - &(size * slots)), size) {
+                let filled = own.checked_div(slots).map_or(kind.count, |nodes| nodes.min(kind.count));
+                (own, reservable, kind.count) =
+                    (own - filled * slots, reservable + filled, kind.count - filled);
+            }
+        }
+        (reservable, rest)
+    }
+
+    /// Whether `batches` fit when the scarcest goes first and each fills node after node.
+    fn first_fit(&self, mut batches: Vec<Batch>) -> bool {
+        batches.sort_by_cached_key(|&(size, _)| self.slots(size));
+        let mut kinds = self.kinds.to_vec();
+        batches.into_iter().all(|(size, mut left)| {
+            for index in 0..kinds.len() {
+                while left > 0 && kinds[index].count > 0 {
+                    let each = self.slots_in(&kinds[index].free, size).min(left);
+                    let Some(nodes) = left.checked_div(each) else { break };
+                    let kind = &mut kinds[index];
+                    let count = nodes.min(kind.count);
+                    let filled =
+                        NodeKind { total: kind.total.clone(), free: &kind.free - &(size * each), count };
+                    (left, kind.count) = (left - count * each, kind.count - count);
+                    kinds.push(filled);
+                }
+            }
+            left == 0
+        })
+    }
+
+    /// The highest sum of `score` over all nodes, among the ways to place exactly `batches`. `No` if there is none.
+    fn best(&self, batches: &[Batch], score: impl Fn(&NodeKind, &Resources) -> i64) -> Found<i64> {
+        let containers: i64 = batches.iter().map(|&(_, count)| count).sum();
+        let entries = batches.iter().fold(1_i64, |entries, &(_, count)| entries.saturating_mul(count + 1));
+        let work = self.kinds.iter().fold(0_i64, |work, kind| {
+            let each = batches.iter().map(|&(size, count)| self.slots_in(&kind.free, size).min(count) + 1);
+            work.saturating_add(each.fold(kind.count.min(containers), i64::saturating_mul))
+        });
+        if entries.saturating_mul(work.max(1)) > MOST_WORK {
+            return Found::CutShort;
+        }
+
+        let mut table = Table::new(batches);
+        let mut untouched = 0_i64;
+        for kind in self.kinds {
+            let base = score(kind, &kind.free);
+            untouched = untouched.saturating_add(base.saturating_mul(kind.count));
+            let loads = self.loads(&kind.free, batches);
+            let gains: Vec<_> =
+                loads.into_iter().map(|(counts, free)| (counts, score(kind, &free) - base)).collect();
+            for _ in 0..kind.count.min(containers) {
+                if !table.add_node(&gains) {
+                    break;
+                }
+            }
+        }
+        table.full().map_or(Found::No, |gain| Found::Yes(untouched.saturating_add(gain)))
+    }
+
+    /// Every mix of `batches` that one node can take, as counts, with the space that it leaves.
+    fn loads(&self, free: &Resources, batches: &[Batch]) -> Vec<(Vec<i64>, Resources)> {
+        let mut loads = vec![(Vec::new(), free.clone())];
+        for &(size, most) in batches {
+            let extend = |(counts, free): (Vec<i64>, Resources)| {
+                (0..=self.slots_in(&free, size).min(most))
+                    .map(move |count| ([&counts[..], &[count]].concat(), &free - &(size * count)))
+            };
+            loads = loads.into_iter().flat_map(extend).collect();
+        }
+        loads
+    }
+}
+
+/// The best gain for each combination of counts placed so far, indexed in mixed radix.
+struct Table {
+    radices: Vec<i64>,
+    gains: Vec<Option<i64>>,
+}
+
+impl Table {
+    fn new(batches: &[Batch]) -> Self {
+        let radices: Vec<i64> = batches.iter().map(|&(_, count)| count + 1).collect();
+        let mut gains = vec![None; radices.iter().product::<i64>() as usize];
+        gains[0] = Some(0);
+        Self { radices, gains }
+    }
+
+    /// Lets one more node take any one of `loads`. False if that changes nothing.
+    fn add_node(&mut self, loads: &[(Vec<i64>, i64)]) -> bool {
+        let offset = |counts: &[i64]| {
+            counts.iter().zip(&self.radices).fold(0, |at, (count, radix)| at * radix + count)
+        };
+        let offsets: Vec<usize> = loads.iter().map(|(counts, _)| offset(counts) as usize).collect();
+        let mut room = vec![0; self.radices.len()];
+        let mut changed = false;
+        // Downwards, so that no entry that this node has raised is used again.
+        for from in (0..self.gains.len()).rev() {
+            let Some(before) = self.gains[from] else { continue };
+            let mut rest = from as i64;
+            for (room, radix) in room.iter_mut().zip(&self.radices).rev() {
+                (*room, rest) = (radix - 1 - rest % radix, rest / radix);
+            }
+            for ((counts, gain), offset) in loads.iter().zip(&offsets) {
+                if counts.iter().zip(&room).all(|(count, room)| count <= room)
+                    && self.gains[from + offset] < Some(before + gain)
+                {
+                    (self.gains[from + offset], changed) = (Some(before + gain), true);
+                }
+            }
+        }
+        changed
+    }
+
+    fn full(&self) -> Option<i64> {
+        self.gains.last().copied().flatten()
+    }
+}
