@@ -35,9 +35,17 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> Exit {
     }
 }
 
+const EXIT_CODES: &str = "Exit codes:
+  0    yes, or done
+  1    no: a file that Hadoop refuses, a job that does not fit
+  2    no answer, and nothing was submitted
+  3    the job ran, and failed or was killed
+  4    the job was submitted, and may still be running
+  130  submit was interrupted, and stopped the job";
+
 /// Check YARN capacity-scheduler files, tell whether a job fits a queue, and launch it with no JVM
 #[derive(Parser)]
-#[command(name = "yarnfit", version, max_term_width = 100)]
+#[command(name = "yarnfit", version, max_term_width = 100, after_help = EXIT_CODES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
