@@ -161,7 +161,7 @@ fn disputed_errors(answers: &Answers<Answer>) -> Vec<Diagnostic> {
         }
     }
     let with_versions = |(error, versions): (&Diagnostic, Vec<String>)| Diagnostic {
-        message: format!("on Hadoop {}, {}", versions.join(" and "), error.message),
+        message: format!("{} (on {} only)", error.message, versions.join(" and ")),
         ..error.clone()
     };
     errors.into_iter().map(with_versions).collect()

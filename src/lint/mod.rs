@@ -1,15 +1,33 @@
 //! All that `validate` says: Hadoop's refusals, and warnings and notes on what it accepts.
+//!
+//! The refusals arise in [`queue`](crate::queue). Each other file here holds the rules and checks of one subject.
 
+mod access;
 mod allow;
+mod capacity;
+mod figures;
+mod ignored;
+mod keys;
+mod labels;
+mod placement;
+mod refresh;
+mod review;
+mod shares;
 mod table;
+mod tree;
+mod users;
+mod values;
 
 pub use allow::allow;
-pub use table::{reference, rule, rules};
+pub use table::{own_rules, reference, rule, rules};
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashSet;
+
+use self::review::Review;
 use crate::cluster::Cluster;
-use crate::conf::ConfSet;
+use crate::conf::{ConfSet, View};
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::queue::Scheduler;
 use crate::version::Version;
@@ -18,7 +36,7 @@ use crate::version::Version;
 /// if there is a `cluster`.
 pub fn validate(files: &ConfSet, version: Version, cluster: Option<&Cluster>) -> Findings {
     let (scheduler, findings) = Scheduler::start(files, version);
-    review(&scheduler, findings, cluster)
+    advise(&scheduler, None, cluster, findings)
 }
 
 /// What `yarn rmadmin -refreshQueues` makes of new files.
@@ -32,13 +50,39 @@ pub struct Refresh {
 
 /// Like [`validate`], for a refresh of the scheduler `running` to `files`.
 pub fn validate_refresh(running: &Scheduler, files: &ConfSet, cluster: Option<&Cluster>) -> Refresh {
-    let (scheduler, findings) = running.refresh(files, cluster.unwrap_or(&Cluster::default()));
     let (_, at_start) = Scheduler::start(files, running.version);
-    Refresh { findings: review(&scheduler, findings, cluster), restarts: !at_start.has_errors() }
+    let restarts = !at_start.has_errors();
+    let (scheduler, mut findings) = running.refresh(files, cluster.unwrap_or(&Cluster::default()));
+    if !findings.has_errors() {
+        findings.diagnostics.extend(refresh::restart_failures(at_start));
+    }
+    Refresh { findings: advise(&scheduler, Some(running), cluster, findings), restarts }
 }
 
 /// Adds our warnings and notes to what loading `scheduler` found, and puts them all in order.
-fn review(scheduler: &Scheduler, mut findings: Findings, _cluster: Option<&Cluster>) -> Findings {
+fn advise(
+    scheduler: &Scheduler,
+    running: Option<&Scheduler>,
+    cluster: Option<&Cluster>,
+    mut findings: Findings,
+) -> Findings {
+    // Of a file that was not read to its end, anything might seem to be missing.
+    if !scheduler.files.layers(View::Start).iter().any(|document| document.findings.has_errors()) {
+        let mut advice = Findings::default();
+        let review = Review::new(scheduler, &mut advice);
+        // A value that Hadoop never reads refuses nothing, and whatever loading assumed is listed already.
+        advice.diagnostics.retain(|diagnostic| !diagnostic.is_error());
+        advice.assumptions.clear();
+        check_settings(&review, &mut advice);
+        if let Some(running) = running {
+            refresh::check(&review, running, &mut advice);
+        }
+        if !findings.has_errors() {
+            check_tree(&review, cluster, &mut advice);
+        }
+        drop_repeats(&findings, &mut advice);
+        findings.extend(advice);
+    }
     allow::by_comments(&scheduler.files, &mut findings);
     let top = scheduler.files.scheduler.source.span(0..0);
     for diagnostic in findings.diagnostics.iter_mut().filter(|diagnostic| diagnostic.place.is_none()) {
@@ -46,6 +90,58 @@ fn review(scheduler: &Scheduler, mut findings: Findings, _cluster: Option<&Clust
     }
     findings.diagnostics.sort_by(|a, b| order(a).cmp(&order(b)));
     findings
+}
+
+/// The checks of single settings, which hold even if Hadoop refuses others.
+fn check_settings(review: &Review, advice: &mut Findings) {
+    let checks = [
+        keys::check,
+        values::check,
+        ignored::check,
+        capacity::check,
+        labels::check,
+        users::check,
+        tree::check,
+        access::check,
+        placement::check,
+    ];
+    checks.iter().for_each(|check| check(review, advice));
+}
+
+/// The checks of the whole tree, which mean nothing unless Hadoop accepts it.
+fn check_tree(review: &Review, cluster: Option<&Cluster>, advice: &mut Findings) {
+    let configured = review.scheduler.configured();
+    let limits = review.scheduler.limits(cluster.unwrap_or(&Cluster::default()));
+    shares::check(review, &configured, advice);
+    tree::try_creating(review, advice);
+    figures::applications(review, &limits, advice);
+    if !limits.total.is_zero() {
+        figures::on_nodes(review, &limits, &configured, advice);
+    }
+    let default_partition = configured.first().map_or(&[][..], |(_, figures)| figures);
+    advice.diagnostics.extend(users::unreachable_maximum(review, default_partition));
+    advice.diagnostics.extend(placement::no_default_queue(review));
+}
+
+/// One mistake gets one diagnostic. So drops advice on a value that loading has refused or warned of in the
+/// same words, and on what follows from a capacity that is misread.
+fn drop_repeats(loaded: &Findings, advice: &mut Findings) {
+    let errors = || loaded.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    let refused: FxHashSet<_> = errors().filter_map(|error| error.key.as_deref()).collect();
+    let said: FxHashSet<_> =
+        loaded.diagnostics.iter().map(|diagnostic| (diagnostic.rule.name, &diagnostic.key)).collect();
+    let is_cause = |diagnostic: &Diagnostic| std::ptr::eq(diagnostic.rule, &capacity::MISREAD_CAPACITY);
+    let misread: FxHashSet<_> =
+        advice.diagnostics.iter().filter(|it| is_cause(it)).map(|it| it.key.clone()).collect();
+    advice.diagnostics.retain(|diagnostic| {
+        // Which of two values is in force may be the very cause of an error.
+        let is_refused = diagnostic.key.as_deref().is_some_and(|key| refused.contains(key))
+            && diagnostic.rule.name != values::DUPLICATE_KEY.name;
+        let follows = !is_cause(diagnostic)
+            && misread.contains(&diagnostic.key)
+            && figures::RULES.contains(&diagnostic.rule);
+        !is_refused && !follows && !said.contains(&(diagnostic.rule.name, &diagnostic.key))
+    });
 }
 
 /// Errors first, then by place.

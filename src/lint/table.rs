@@ -2,22 +2,37 @@
 
 use std::fmt::Write;
 
+use super::{
+    access, allow, capacity, figures, ignored, keys, labels, placement, refresh, shares, tree, users, values,
+};
 use crate::diagnostic::{Failure, Rule, closest};
-use crate::{conf, import, job, queue};
+use crate::{cluster, conf, import, job, queue};
 
-/// Each module's rules under the heading that they have in the reference.
-static SUBJECTS: &[(&str, &[&[&Rule]])] = &[
-    ("Files and values", &[conf::RULES]),
-    ("Queues", &[queue::RULES]),
-    ("Access", &[queue::acl::RULES]),
-    ("Placement", &[queue::placement::RULES]),
-    ("Allow comments", &[super::allow::RULES]),
-    ("Job files", &[job::RULES, import::RULES]),
-];
+/// Rules under the heading that they have in the reference: those of the readers, then those of this module.
+type Subject = (&'static str, Vec<&'static Rule>, Vec<&'static Rule>);
+
+fn subjects() -> [Subject; 9] {
+    [
+        ("Files and values", conf::RULES.to_vec(), [values::RULES, allow::RULES].concat()),
+        ("Keys", Vec::new(), [keys::RULES, ignored::RULES].concat()),
+        ("Queues", queue::RULES.to_vec(), [tree::RULES, labels::RULES, users::RULES].concat()),
+        ("Capacities", Vec::new(), [capacity::RULES, shares::RULES, figures::RULES].concat()),
+        ("Access", queue::acl::RULES.to_vec(), access::RULES.to_vec()),
+        ("Placement", queue::placement::RULES.to_vec(), placement::RULES.to_vec()),
+        ("Refresh", Vec::new(), refresh::RULES.to_vec()),
+        ("Clusters", cluster::RULES.to_vec(), Vec::new()),
+        ("Jobs", [job::RULES, import::RULES].concat(), Vec::new()),
+    ]
+}
 
 /// Every rule, by subject.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    SUBJECTS.iter().flat_map(|(_, modules)| modules.iter().copied().flatten().copied())
+    subjects().into_iter().flat_map(|(_, readers, own)| readers.into_iter().chain(own))
+}
+
+/// The rules that this module checks, on top of what loading the files finds.
+pub fn own_rules() -> impl Iterator<Item = &'static Rule> {
+    subjects().into_iter().flat_map(|(_, _, own)| own)
 }
 
 /// The rule called `name`.
@@ -39,9 +54,9 @@ pub fn reference() -> String {
          Every diagnostic names its rule, and `yarnfit explain RULE` prints that rule's entry. The severity given\n\
          here is the usual one. [Validating](validate.md) says what the severities mean and how to allow a rule.\n",
     );
-    for (subject, modules) in SUBJECTS {
+    for (subject, readers, own) in subjects() {
         let _ = write!(page, "\n## {subject}\n");
-        for Rule { name, severity, summary, explanation } in modules.iter().copied().flatten() {
+        for Rule { name, severity, summary, explanation } in readers.into_iter().chain(own) {
             let summary = summary.trim_end_matches('.');
             let _ = write!(page, "\n### `{name}`\n\n{summary} ({severity}).\n\n{explanation}\n");
         }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::diagnostic::{Span, printable};
 
 /// How many bytes are quoted on each side of a mark.
-const CONTEXT: usize = 48;
+const CONTEXT: usize = 100;
 /// How many bytes of a mark are quoted.
 const LONGEST_MARK: usize = 160;
 /// Stands for what was left out.
@@ -146,7 +146,7 @@ mod tests {
         let long = format!("{0}\x1b!{0}", "ö".repeat(5000));
         assert_eq!(
             quote(&long, "!", None).unwrap(),
-            format!("...{}\\u{{1b}}{{!}}{}...", "ö".repeat(23), "ö".repeat(24))
+            format!("...{}\\u{{1b}}{{!}}{}...", "ö".repeat(49), "ö".repeat(50))
         );
     }
 

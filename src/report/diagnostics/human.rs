@@ -7,6 +7,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use rustc_hash::FxHashMap;
 
 use super::excerpt::Excerpt;
+use crate::conf::PREFIX;
 use crate::diagnostic::{Assumption, Diagnostic, Label, Severity, Span, printable};
 
 /// How many diagnostics of one rule are printed for people. The other formats have them all.
@@ -28,7 +29,9 @@ pub fn human(diagnostics: &[Diagnostic]) -> String {
         let (seen, total) = totals.entry(diagnostic.rule.name).or_default();
         *seen += 1;
         if *seen <= MAX_REPEATS {
-            text.extend([&renderer.render(&[group(diagnostic)]), "\n\n"]);
+            let rendered = renderer.render(&[group(diagnostic)]);
+            text.extend(rendered.lines().filter(|line| !is_padding(line)).flat_map(|line| [line, "\n"]));
+            text.push('\n');
         }
         if *seen == MAX_REPEATS && total > seen {
             let (more, rule) = (*total - *seen, diagnostic.rule.name);
@@ -52,6 +55,11 @@ pub fn assumptions(assumptions: &[Assumption]) -> String {
         );
     }
     text
+}
+
+/// Whether the renderer drew this line only to set one snippet off from the next. Each of ours is one line.
+fn is_padding(line: &str) -> bool {
+    matches!(anstream::adapter::strip_str(line).to_string().trim(), "|" | ":::")
 }
 
 fn group(diagnostic: &Diagnostic) -> Group<'_> {
@@ -93,7 +101,14 @@ fn quotes(mut marks: Vec<Mark>, key: Option<&str>) -> Vec<Element<'static>> {
     for (label, kind) in marks {
         match Excerpt::of(&label.span, key) {
             Some(excerpt) => {
-                let words = Some(shown(&label.text)).filter(|words| !words.is_empty());
+                // A value often stands on a line of its own, which does not say whose it is.
+                let name = key.map(|key| key.trim_start_matches(PREFIX));
+                let name = name.filter(|name| {
+                    kind == AnnotationKind::Primary
+                        && excerpt.text.contains("<value")
+                        && !excerpt.text.contains(name)
+                });
+                let words = Some(&*label.text).filter(|words| !words.is_empty()).or(name).map(shown);
                 quoted.push((kind.span(excerpt.mark.clone()).label(words), excerpt));
             }
             None if label.text.is_empty() => {}

@@ -1,0 +1,3 @@
+<configuration>
+  <!-- Hadoop's defaults. -->
+</configuration>
