@@ -49,6 +49,13 @@ impl ConfSet {
         self.yarn_site.is_some() || !self.sites.is_empty()
     }
 
+    /// Whether any site file stands beside the scheduler file.
+    pub fn has_site_files(&self) -> bool {
+        [&self.core_site, &self.hdfs_site, &self.yarn_site, &self.resource_types]
+            .iter()
+            .any(|site| site.is_some())
+    }
+
     /// The same files with some settings overridden.
     pub fn with<K: AsRef<str>, V: AsRef<str>>(
         &self,

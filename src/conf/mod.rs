@@ -50,7 +50,7 @@ fn range_in(whole: &str, part: &str) -> Range<usize> {
 }
 
 /// As much of a user's text as a message quotes.
-fn excerpt(text: &str) -> Cow<'_, str> {
+pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
     match text.char_indices().nth(100) {
         Some((end, _)) => format!("{}...", &text[..end]).into(),
         None => text.into(),

@@ -47,8 +47,7 @@ impl ConfArgs {
     /// Reads OLD. With no site files beside it, it gets those of `new`.
     pub fn load_old(&self, old: &Path, new: &ConfSet) -> Result<ConfSet, Error> {
         let old = with_scheduler(conf::read(old)?)?;
-        let sites = [&old.core_site, &old.hdfs_site, &old.yarn_site, &old.resource_types];
-        if sites.iter().any(|site| site.is_some()) {
+        if old.has_site_files() {
             return Ok(ConfSet { sites: new.sites.clone(), overrides: new.overrides.clone(), ..old });
         }
         Ok(ConfSet { scheduler: old.scheduler, ..new.clone() })

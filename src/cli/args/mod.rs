@@ -3,4 +3,5 @@
 pub mod cluster;
 pub mod conf;
 pub mod job;
+pub mod user;
 pub mod yarn;

@@ -1,6 +1,7 @@
 //! Finds and reads a conf directory.
 
 mod directory;
+mod write;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use crate::conf::{ConfSet, Document, Files, NoFiles};
 use crate::diagnostic::Failure;
 use directory::Directory;
+pub use write::replace;
 
 /// What Hadoop calls the scheduler's file.
 pub const SCHEDULER_FILE: &str = "capacity-scheduler.xml";
