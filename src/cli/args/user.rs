@@ -20,7 +20,8 @@ impl UserArgs {
         let unknown = || Failure::new("cannot tell who is asking", "name the user with --user");
         let name = self.user.clone().or_else(caller).ok_or_else(unknown)?;
         if self.groups.is_some() || !matter() {
-            let given = self.groups.iter().flatten().map(|group| group.trim()).filter(|group| !group.is_empty());
+            let given =
+                self.groups.iter().flatten().map(|group| group.trim()).filter(|group| !group.is_empty());
             return Ok((User { name, groups: given.map(Into::into).collect() }, None));
         }
         let groups = local_groups(&name);
