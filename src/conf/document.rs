@@ -39,6 +39,8 @@ pub struct Document {
     pub comments: Vec<Span>,
     /// What was wrong with the file as a file. With an error, `properties` may be incomplete.
     pub findings: Findings,
+    /// Whether it includes a part that was not read, which may hold what seems to be missing.
+    pub is_partial: bool,
 }
 
 impl Document {
@@ -69,7 +71,7 @@ impl Document {
     }
 
     pub(super) fn new(source: Arc<Source>, findings: Findings) -> Self {
-        Self { source, properties: Vec::new(), comments: Vec::new(), findings }
+        Self { source, properties: Vec::new(), comments: Vec::new(), findings, is_partial: false }
     }
 
     /// Adds a setting that is not written in XML. As there, an empty value is none. False if it is full.

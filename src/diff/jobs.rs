@@ -61,7 +61,7 @@ pub(super) fn compare(question: &Question, sides: &Sides, findings: &mut Finding
             old: before.verdict,
             new: after.verdict,
             effect,
-            reason: reason.map(|reason| format!("{}: {}", reason.limit, reason.message)),
+            reason: reason.map(|reason| format!("{}: {}", reason.limit.name(), reason.message)),
         })
     };
     question.jobs.iter().filter_map(change).collect()

@@ -188,7 +188,9 @@ fn shapes(files: &Map<String, Value>) -> Option<Vec<ConfSet>> {
         beside_sites(json!({"property": listed}).to_string()),
         read(format!("[{}]", files.iter().map(classification).collect::<Vec<_>>().join(", "))),
     ];
-    if !scheduler.iter().any(|(key, value)| key.contains('=') || value.contains(['\n', '\r'])) {
+    let fits_a_line =
+        |value: &str| !value.contains(['\n', '\r']) && (value == value.trim_end() || value == " ");
+    if scheduler.iter().all(|(key, value)| !key.contains('=') && fits_a_line(value)) {
         shapes.push(beside_sites(scheduler.iter().map(|(key, value)| format!("{key}={value}\n")).collect()));
     }
     Some(shapes)

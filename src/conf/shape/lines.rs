@@ -24,6 +24,8 @@ pub fn read(mut document: Document) -> Document {
         };
         // In `key = value` the second blank answers the first.
         let value = value.strip_prefix([' ', '\t']).filter(|_| key.ends_with([' ', '\t'])).unwrap_or(value);
+        // Blanks at the end of a line cannot be seen, but a value of blanks alone is the ACL of nobody.
+        let value = Some(value.trim_end()).filter(|value| !value.is_empty()).unwrap_or(value);
         let key = key.trim_end();
         if !document.add((key, span(key)), (value, span(value))) {
             break;

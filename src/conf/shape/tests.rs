@@ -8,7 +8,7 @@ fn read(text: &str) -> ConfSet {
 #[test]
 fn every_shape_gives_the_same_settings_with_places_in_its_own_text() {
     for text in [
-        "\u{feff}# c\r\n\r\n a = 5\r\nb= x\\y\nc=",
+        "\u{feff}# c\r\n\r\n a = 5 \r\nb= x\\y\nc=",
         r#"[{"Classification": "capacity-scheduler", "Properties": {"a": 5, "b": " x\\y", "c": ""}}]"#,
         r#"{"classification": "capacity-scheduler", "properties": {"a": "5", "b": " x\\y", "c": null}}"#,
         r#"{"Cluster": {"Name": "n", "Configurations": [{"Classification": "spark-env", "Configurations": []},

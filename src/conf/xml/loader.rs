@@ -115,8 +115,10 @@ impl Sink for Loader<'_, '_> {
         self.whole.document.comments.push(self.source.span(place));
     }
 
-    fn external(&mut self, address: &str, span: Span) {
-        self.whole.assume_harmless(address, &span);
+    fn external(&mut self, address: &str, span: Span) -> Result<(), Fault> {
+        // A DTD stands outside the elements, and holds no property.
+        self.whole.document.is_partial |= !self.open.is_empty();
+        self.whole.external(address, &span)
     }
 }
 

@@ -29,7 +29,9 @@ pub trait Sink {
     /// The inside of a comment.
     fn comment(&mut self, _place: Range<usize>) {}
     /// An external entity or DTD, which is not loaded.
-    fn external(&mut self, _address: &str, _span: Span) {}
+    fn external(&mut self, _address: &str, _span: Span) -> Result<(), Fault> {
+        Ok(())
+    }
 }
 
 /// Gives all that a file holds to `sink`, up to the first fault.
@@ -150,7 +152,7 @@ impl<S: Sink> Reader<'_, S> {
         self.check_inside_root(fragment, raw)?;
         match self.entities.enter(fragment, raw)? {
             Meaning::Character(c) => self.sink.text(c.encode_utf8(&mut [0; 4]), fragment.place(raw)),
-            Meaning::External(address) => self.sink.external(&address, fragment.span(raw)),
+            Meaning::External(address) => self.sink.external(&address, fragment.span(raw))?,
             Meaning::Text(text) => {
                 self.content(&fragment.entity(raw, &text), &text)?;
                 self.entities.leave();
@@ -165,7 +167,7 @@ impl<S: Sink> Reader<'_, S> {
             return Err(fragment.malformed(head(raw), message, "move or remove it"));
         }
         if let Some(address) = dtd::read(fragment, raw, &mut self.entities)? {
-            self.sink.external(address, fragment.span(address));
+            self.sink.external(address, fragment.span(address))?;
         }
         Ok(())
     }

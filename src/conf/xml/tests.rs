@@ -152,6 +152,8 @@ fn a_missing_broken_or_circular_include_is_an_error() {
     assert_eq!(fault("<include href='none'/>"), ["bad-include f:1:19"]);
     assert_eq!(fault("<include href='broken'><fallback/></include>"), ["malformed-xml broken:1:4"]);
     assert_eq!(fault("<include href='ping'/>"), ["bad-include pong:1:19"]);
+    let no_dtd = Document::from_xml("f", b"<!DOCTYPE c SYSTEM 'none'><c/>", &Folder(Vec::new()));
+    assert_eq!(found(&no_dtd.findings), ["bad-include f:1:21"]);
 }
 
 #[test]

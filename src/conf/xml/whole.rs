@@ -59,13 +59,7 @@ impl Whole<'_> {
 
     /// Reads the file that `href` names, if it is in the conf directory.
     pub fn include(&mut self, href: &str, span: Span) -> Result<Option<Unread>, Fault> {
-        self.includes += 1;
-        if self.includes > MAX_INCLUDES || self.chain.len() > MAX_INCLUDE_DEPTH {
-            return Err(over_limit(
-                &span,
-                format!("{MAX_INCLUDES} includes, or {MAX_INCLUDE_DEPTH} levels of them"),
-            ));
-        }
+        self.count_include(&span)?;
         let (name, bytes) = match self.files.read(href) {
             Referenced::Found { name, bytes } => (name, bytes),
             other => {
@@ -98,26 +92,49 @@ impl Whole<'_> {
             (false, true) => {
                 findings.assume(Assumption::new(href, "no such file, so that its fallback counts"))
             }
-            (false, false) => self.assume_harmless(&href, &span),
+            (false, false) => {
+                self.document.is_partial = true;
+                self.assume_harmless(&href, &span);
+            }
         }
     }
 
-    pub fn assume_harmless(&mut self, address: &str, span: &Span) {
+    /// An external entity or DTD is not loaded, but Hadoop fails without it.
+    pub fn external(&mut self, address: &str, span: &Span) -> Result<(), Fault> {
+        self.count_include(span)?;
+        if matches!(self.files.read(address), Referenced::Missing) {
+            let message =
+                format!("Hadoop has to load `{}`, which is not in the conf directory", excerpt(address));
+            let help = "remove the reference; for a file of properties, use `xi:include`";
+            return Err(Diagnostic::new(&BAD_INCLUDE, message).at(span).help(help).into());
+        }
+        self.assume_harmless(address, span);
+        Ok(())
+    }
+
+    fn count_include(&mut self, span: &Span) -> Result<(), Fault> {
+        self.includes += 1;
+        if self.includes > MAX_INCLUDES || self.chain.len() > MAX_INCLUDE_DEPTH {
+            return Err(over_limit(
+                span,
+                format!("{MAX_INCLUDES} includes, or {MAX_INCLUDE_DEPTH} levels of them"),
+            ));
+        }
+        Ok(())
+    }
+
+    fn assume_harmless(&mut self, address: &str, span: &Span) {
         let message = format!("`{}` is not read, so what it holds is not checked", excerpt(address));
         let help = "put it in the conf directory, and refer to it with `xi:include`";
-        if self.warn(Diagnostic::new(&UNREAD_INCLUDE, message).at(span).help(help)) {
-            let needs = "well-formed XML that the ResourceManager can read, and that changes no answer";
-            self.document.findings.assume(Assumption::new(excerpt(address), needs));
-        }
+        self.document.findings.report(Diagnostic::new(&UNREAD_INCLUDE, message).at(span).help(help));
+        let needs = "well-formed XML that the ResourceManager can read, and that changes no answer";
+        self.document.findings.assume(Assumption::new(excerpt(address), needs));
     }
 
-    /// False if there are too many warnings already.
-    pub fn warn(&mut self, diagnostic: Diagnostic) -> bool {
-        let has_room = self.document.findings.diagnostics.len() < MAX_WARNINGS;
-        if has_room {
+    pub fn warn(&mut self, diagnostic: Diagnostic) {
+        if self.document.findings.diagnostics.len() < MAX_WARNINGS {
             self.document.findings.report(diagnostic);
         }
-        has_room
     }
 
     /// Counts `bytes` of names and values towards their limit.

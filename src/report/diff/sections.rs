@@ -98,7 +98,7 @@ fn job(change: &JobChange) -> Vec<String> {
         JobEffect::Unknown => format!("not known ({reason})"),
         JobEffect::StopsFitting => format!("stops fitting ({reason})"),
     };
-    vec![job.clone(), queue, format!("{old:?}"), format!("{new:?}"), effect]
+    vec![job.clone(), queue, old.name().into(), new.name().into(), effect]
 }
 
 /// One row for all the queues that change alike, as those that inherit a setting do.
