@@ -9,12 +9,13 @@ use super::args::conf::ConfArgs;
 use super::args::user::UserArgs;
 use super::versions::Answers;
 use super::{Exit, output};
-use crate::conf::ConfSet;
-use crate::diagnostic::{Assumption, Diagnostic, Error};
+use crate::conf::{ConfSet, PREFIX, Setting, View};
+use crate::diagnostic::{Assumption, Diagnostic, Error, Findings};
 use crate::diff::{JobChange, JobEffect, Question, Verdict};
 use crate::load;
 use crate::queue::Scheduler;
 use crate::report::diff::{Report, in_words};
+use crate::resource::Calculator;
 use crate::version::Version;
 
 /// Show what a change of scheduler settings does: who gains, who loses, which jobs stop fitting
@@ -52,6 +53,9 @@ enum Format {
 pub fn run(args: Args) -> Result<Exit, Error> {
     let jobs = args.job.iter().map(|job| Ok(load::job::read(job)?.job)).collect::<Result<Vec<_>, Error>>()?;
     let (mut old, new) = sides(&args)?;
+    if old.calculator_unknown {
+        suppose_calculator(&mut old, &new);
+    }
     let (user, groups) = if jobs.is_empty() { Default::default() } else { args.user.resolve(|| true)? };
     old.assumptions.extend(groups);
     let question = Question {
@@ -131,6 +135,16 @@ fn sides(args: &Args) -> Result<(Situation, ConfSet), Error> {
     old.assumptions.push(Assumption::new(new.scheduler.source.name(), "the site settings of OLD"));
     let new = ConfSet { scheduler: new.scheduler, files: new.files, ..old.files.clone() };
     Ok((old, new))
+}
+
+/// Takes a ResourceManager that does not tell its calculator to have NEW's.
+fn suppose_calculator(old: &mut Situation, new: &ConfSet) {
+    let key = format!("{PREFIX}resource-calculator");
+    let conf = new.view(View::Start);
+    let setting = conf.get(&key, &mut Findings::default());
+    let class = setting.as_ref().map_or(Calculator::Memory.class(), Setting::trimmed);
+    old.files = old.files.with("NEW", [(&key, class)]);
+    old.assumptions.push(Assumption::new(format!("{key} on the ResourceManager"), class));
 }
 
 fn url(word: &Path) -> Option<&str> {

@@ -17,8 +17,10 @@ pub struct JobChange {
     /// The queue that it lands in after.
     pub new_queue: String,
     /// Its verdict before.
+    #[serde(serialize_with = "by_name")]
     pub old: Verdict,
     /// The worse of its verdicts after a refresh and after a restart.
+    #[serde(serialize_with = "by_name")]
     pub new: Verdict,
     /// What the two come to.
     pub effect: JobEffect,
@@ -65,4 +67,8 @@ pub(super) fn compare(question: &Question, sides: &Sides, findings: &mut Finding
         })
     };
     question.jobs.iter().filter_map(change).collect()
+}
+
+fn by_name<S: serde::Serializer>(verdict: &Verdict, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(verdict.name())
 }
