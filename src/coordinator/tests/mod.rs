@@ -30,7 +30,8 @@ impl World {
 
     fn seeded(roles: &[(Role, u32)], adjust: impl FnOnce(&mut Policy), seed: u64) -> Self {
         let am = Job::default().am;
-        let roles = roles.iter().map(|&(role, instances)| RoleRequest { role, instances, request: am.clone() });
+        let roles =
+            roles.iter().map(|&(role, instances)| RoleRequest { role, instances, request: am.clone() });
         let plan = Plan { roles: roles.collect(), am };
         let mut policy = Policy::new(&Options::default());
         adjust(&mut policy);
@@ -101,7 +102,10 @@ impl World {
     }
 
     fn exit(&mut self, task: &str, code: i32) -> Vec<Action> {
-        self.tell(task, News::Exited(Exit { code: Some(code), stderr: vec![task.to_owned()], ..Exit::default() }))
+        self.tell(
+            task,
+            News::Exited(Exit { code: Some(code), stderr: vec![task.to_owned()], ..Exit::default() }),
+        )
     }
 
     fn container(&self, task: &str) -> ContainerId {

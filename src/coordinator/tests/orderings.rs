@@ -44,7 +44,8 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 fn roles() -> impl Strategy<Value = Vec<(Role, u32)>> {
-    let present = |counts: [u32; 4]| Role::ALL.into_iter().zip(counts).filter(|&(_, count)| count > 0).collect();
+    let present =
+        |counts: [u32; 4]| Role::ALL.into_iter().zip(counts).filter(|&(_, count)| count > 0).collect();
     [0..=1u32, 1..=3, 0..=2, 0..=1].prop_map(present).prop_shuffle()
 }
 
@@ -59,13 +60,13 @@ fn take(world: &mut World, roles: &[(Role, u32)], step: Step) -> Vec<Action> {
             world.send(Event::Tick)
         }
         _ if tasks.is_empty() => Vec::new(),
-        Step::Tell(task, news) => world.tell(task.get(&tasks), news),
-        Step::End(task, ending) => world.end(task.get(&tasks), ending),
-        Step::Void(task) => world.send(Event::Void(world.container(task.get(&tasks)))),
-        Step::Preempt(task) => world.send(Event::Preempting(world.container(task.get(&tasks)))),
+        Step::Tell(task, news) => world.tell(task.get::<String>(&tasks), news),
+        Step::End(task, ending) => world.end(task.get::<String>(&tasks), ending),
+        Step::Void(task) => world.send(Event::Void(world.container(task.get::<String>(&tasks)))),
+        Step::Preempt(task) => world.send(Event::Preempting(world.container(task.get::<String>(&tasks)))),
         Step::Stale(task, news) => {
             let before = world.status();
-            let task = task.get(&tasks).parse().unwrap();
+            let task = task.get::<String>(&tasks).parse().unwrap();
             assert_eq!(world.send(Event::Task { attempt: before.attempt - 1, task, news }), []);
             assert_eq!(world.status(), before);
             Vec::new()
@@ -83,7 +84,10 @@ fn check(world: &World, actions: &[Action], roles: &[(Role, u32)]) {
     for action in actions {
         if let Action::Start(spec) = action {
             for (&task, &(attempt, container)) in &world.launched {
-                assert_eq!((attempt, spec.address(task)), (status.attempt, Some(&*format!("n{container}:7"))));
+                assert_eq!(
+                    (attempt, spec.address(task)),
+                    (status.attempt, Some(&*format!("n{container}:7")))
+                );
             }
             assert!(spec.to_json().is_ok());
         }
@@ -95,7 +99,10 @@ fn check(world: &World, actions: &[Action], roles: &[(Role, u32)]) {
         let has = |role| roles.iter().any(|&(present, _)| present == role);
         let serves = |role| role == Role::Ps || (role == Role::Worker && has(Role::Chief) && has(Role::Ps));
         for task in status.tasks.iter().filter(|task| task.id.role != Role::Evaluator) {
-            assert!(task.state == TaskState::Succeeded || (serves(task.id.role) && task.state == TaskState::Stopped));
+            assert!(
+                task.state == TaskState::Succeeded
+                    || (serves(task.id.role) && task.state == TaskState::Stopped)
+            );
         }
     }
 }

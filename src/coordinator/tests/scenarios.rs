@@ -142,7 +142,10 @@ fn a_wrapper_that_cannot_run_or_never_calls_fails_the_job() {
     let mut world = World::new(&[(Worker, 1)], |_| {});
     world.grant(Worker);
     world.end("worker", Ending::Exited(126, String::new()));
-    world.assert_ended(State::Failed, "worker:0 on n1 could not start: the yarnfit binary cannot run on that node");
+    world.assert_ended(
+        State::Failed,
+        "worker:0 on n1 could not start: the yarnfit binary cannot run on that node",
+    );
 
     let mut world = World::new(&[(Worker, 1)], |_| {});
     world.grant(Worker);
@@ -173,12 +176,14 @@ fn a_partial_grant_is_given_back_until_the_wait_is_over() {
     assert_eq!(world.asked, [(Worker, 2)]);
     world.wait();
     assert_eq!(world.now, Duration::from_hours(1));
-    world.assert_ended(State::Failed, "after 1h it was still waiting for 2 of 2 containers: no node has room");
+    world
+        .assert_ended(State::Failed, "after 1h it was still waiting for 2 of 2 containers: no node has room");
 }
 
 #[test]
 fn the_run_timeout_and_a_stop_request_end_the_job_despite_its_retries() {
-    let mut world = World::new(&[(Worker, 1)], |policy| (policy.retries, policy.run_timeout) = (5, Some(SECOND)));
+    let mut world =
+        World::new(&[(Worker, 1)], |policy| (policy.retries, policy.run_timeout) = (5, Some(SECOND)));
     world.start();
     world.wait();
     world.exit("worker", 0);
@@ -198,7 +203,13 @@ fn a_job_that_lands_in_another_queue_asks_for_nothing() {
     assert_eq!(in_queue("root.a.test").wanted(), Some(Worker));
     let world = in_queue("root.latest");
     assert_eq!((world.status().state, world.wanted()), (State::Failed, None));
-    assert!(world.status().message.unwrap().contains("in the queue test, but its fit was checked for root.latest"));
+    assert!(
+        world
+            .status()
+            .message
+            .unwrap()
+            .contains("in the queue test, but its fit was checked for root.latest")
+    );
 }
 
 #[test]

@@ -19,7 +19,8 @@ struct Granting {
 impl Backend for Granting {
     fn ask(&mut self, wanted: &[(Role, u32)]) {
         for id in 0..wanted[0].1.into() {
-            let (host, name, logs) = ("127.0.0.1".to_owned(), String::new(), "http://n1/logs?a=1&b".to_owned());
+            let (host, name, logs) =
+                ("127.0.0.1".to_owned(), String::new(), "http://n1/logs?a=1&b".to_owned());
             self.events.send(Event::Granted(Container { id, role: Role::Worker, host, name, logs }));
         }
     }
@@ -39,7 +40,8 @@ fn start(workers: u32) -> (Vec<Ticket>, JoinHandle<Report>) {
     let mut job = Job { name: "<script>".to_owned(), ..Job::default() };
     job.roles.values_mut().for_each(|role| role.instances = workers);
     job.env.0.insert("TOKEN".to_owned(), "hunter2".to_owned());
-    let master = Master::bind(Manifest::new(job.clone(), Plan::unordered(&job)).unwrap(), "127.0.0.1").unwrap();
+    let master =
+        Master::bind(Manifest::new(job.clone(), Plan::unordered(&job)).unwrap(), "127.0.0.1").unwrap();
     let (tickets, launched) = mpsc::channel();
     let mut backend = Granting { events: master.events(), tickets };
     master.events().send(Event::Landed("default".to_owned()));
@@ -138,7 +140,8 @@ fn a_client_that_does_not_read_misses_output_and_is_told_how_much() {
 fn the_tracking_page_shows_tasks_and_links_as_text_and_no_variable() {
     let (tickets, running) = start(1);
     let get = |path| {
-        let reply = exchange(&tickets[0].master, format!("GET {path} HTTP/1.1\r\nHost: x\r\n\r\n").as_bytes());
+        let reply =
+            exchange(&tickets[0].master, format!("GET {path} HTTP/1.1\r\nHost: x\r\n\r\n").as_bytes());
         String::from_utf8(reply).unwrap()
     };
     let page = get("/?from=proxy");

@@ -39,7 +39,10 @@ fn the_cause_is_given_in_words() {
         (&["dos.sh"], "write ./dos.sh for the file"),
         (&["./dos.sh"], "check its first line, and its line endings"),
         (&["./data"], "./data cannot run on that node: Permission denied"),
-        (&["sh", "-c", "kill -KILL $$"], "was killed by SIGKILL, which the kernel sends when memory runs out"),
+        (
+            &["sh", "-c", "kill -KILL $$"],
+            "was killed by SIGKILL, which the kernel sends when memory runs out",
+        ),
     ];
     for (command, cause) in cases {
         Ran::of(&mut desk.submit("--files dos.sh,data", command)).exits(3).says(cause);

@@ -59,7 +59,10 @@ fn now_needs_usage_and_room() {
     let size = json!({"memory-mb": 65536, "vcores": 16});
     desk.write("idle.json", &json!({"nodes": [{"resources": size}], "usage": []}).to_string());
     let usage = json!([{"queue": "root.default", "user": "bob", "applications": 1, "used": size}]);
-    desk.write("full.json", &json!({"nodes": [{"resources": size, "used": size}], "usage": usage}).to_string());
+    desk.write(
+        "full.json",
+        &json!({"nodes": [{"resources": size, "used": size}], "usage": usage}).to_string(),
+    );
     submit(&desk, "--cluster idle.json --now", 0);
     submit(&desk, "--cluster full.json --now", 1).says("it may have to wait");
     submit(&desk, "--cluster full.json", 0);

@@ -61,7 +61,8 @@ impl Desk {
     }
 
     fn shell(&self, flags: &str, script: &str) -> Command {
-        let prelude = r#"ME=$JOB_NAME:$TASK_INDEX; await() { until [ -e "$DESK/$1" ]; do sleep 0.05; done; }"#;
+        let prelude =
+            r#"ME=$JOB_NAME:$TASK_INDEX; await() { until [ -e "$DESK/$1" ]; do sleep 0.05; done; }"#;
         self.submit(flags, &["sh", "-c", &format!("{prelude}\n{script}")])
     }
 
@@ -73,10 +74,15 @@ impl Desk {
     /// The command lines of the processes that descend from a submission at this desk.
     fn processes(&self) -> Vec<(i32, String)> {
         let mark = format!("DESK={}\0", self.path("").display());
-        let read = |process: &Path, name| Some(String::from_utf8_lossy(&fs::read(process.join(name)).ok()?).into_owned());
+        let read = |process: &Path, name| {
+            Some(String::from_utf8_lossy(&fs::read(process.join(name)).ok()?).into_owned())
+        };
         let ours = |process: PathBuf| {
             read(&process, "environ").filter(|variables| variables.contains(&mark))?;
-            Some((process.file_name()?.to_str()?.parse().ok()?, read(&process, "cmdline")?.replace('\0', " ")))
+            Some((
+                process.file_name()?.to_str()?.parse().ok()?,
+                read(&process, "cmdline")?.replace('\0', " "),
+            ))
         };
         fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| ours(entry.path())).collect()
     }
@@ -106,6 +112,7 @@ fn lines_of<'a>(ran: &'a Ran, task: &str) -> Vec<&'a str> {
 
 /// `worker:0 succeeded 0` for each task of a JSON report.
 fn task_states(report: &Value) -> Vec<String> {
-    let line = |task: &Value| format!("{}:{} {} {}", task["role"], task["index"], task["state"], task["exit_code"]);
+    let line =
+        |task: &Value| format!("{}:{} {} {}", task["role"], task["index"], task["state"], task["exit_code"]);
     report["tasks"].as_array().unwrap().iter().map(|task| line(task).replace('"', "")).collect()
 }

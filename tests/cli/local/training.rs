@@ -20,7 +20,8 @@ fn echo_env() -> String {
 fn the_example_fits_trains_and_saves_its_model() {
     let desk = Desk::new();
     let example = common::testdata("example").display().to_string();
-    let mut command = common::yarnfit(["submit", &format!("{example}/job.toml"), "--local", "--output", "out"]);
+    let mut command =
+        common::yarnfit(["submit", &format!("{example}/job.toml"), "--local", "--output", "out"]);
     command.current_dir(desk.path(""));
     command.args(["--conf", &format!("{example}/conf"), "--cluster", &format!("{example}/cluster.json")]);
     Ran::of(&mut command).exits(0).says("fits root.test").says("[worker:1] trained").says("succeeded");
@@ -39,7 +40,8 @@ fn every_task_gets_the_variables_of_tensorflow_and_pytorch() {
     let task = json!({"type": "worker", "index": 1});
     assert_eq!(worker["tf_config"], json!({"cluster": cluster, "task": task, "rpc_layer": "grpc+verbs"}));
     assert!(cluster["evaluator"].is_null() && evaluator["tf_config"]["cluster"]["evaluator"].is_array());
-    let port = |address: &Value| address.as_str().unwrap().strip_prefix("127.0.0.1:").unwrap().parse().unwrap();
+    let port =
+        |address: &Value| address.as_str().unwrap().strip_prefix("127.0.0.1:").unwrap().parse().unwrap();
     let ports: [u16; 3] = [&cluster["chief"][0], &cluster["worker"][0], &cluster["worker"][1]].map(port);
     assert!(ports.iter().all(|port| (20000..=25000).contains(port)) && ports[1] != ports[2], "{ports:?}");
 
@@ -97,7 +99,10 @@ fn the_evaluator_is_waited_for_until_its_grace_is_over() {
 #[test]
 fn files_directories_and_archives_are_in_each_tasks_own_directory() {
     let desk = Desk::new();
-    desk.write("run.sh", "#!/bin/sh\ncat data/deep/a env/lib/b zipped/lib/b; touch own-$TASK_INDEX; ls -d own-*");
+    desk.write(
+        "run.sh",
+        "#!/bin/sh\ncat data/deep/a env/lib/b zipped/lib/b; touch own-$TASK_INDEX; ls -d own-*",
+    );
     desk.write("input/deep/a", "a\n");
     desk.write("lib/b", "b\n");
     for pack in ["tar czf env.tgz lib", "python3 -m zipfile -c lib.zip lib"] {
@@ -113,7 +118,8 @@ fn files_directories_and_archives_are_in_each_tasks_own_directory() {
 fn the_output_lasts_and_files_left_in_the_working_directory_are_named() {
     let desk = Desk::new();
     desk.write("model/config", "");
-    let script = r#"echo kept > "$YARNFIT_OUTPUT/a"; mkdir checkpoints __pycache__; touch checkpoints/1 model/new"#;
+    let script =
+        r#"echo kept > "$YARNFIT_OUTPUT/a"; mkdir checkpoints __pycache__; touch checkpoints/1 model/new"#;
     desk.run("--output out --files model", script).exits(0).says("worker:0: checkpoints/, model/new\n");
     assert_eq!(desk.read("out/a"), "kept\n");
     assert!(!desk.path("model/new").exists());
@@ -133,10 +139,13 @@ fn a_script_runs_under_the_chosen_python_with_its_path() {
 #[test]
 fn tasks_get_what_libhdfs_needs_from_the_nodes_own_hadoop() {
     let desk = Desk::new();
-    for file in ["hadoop/share/hadoop/hdfs/lib/x.jar", "hadoop/lib/native/libhdfs.so", "java/lib/server/libjvm.so"] {
+    for file in
+        ["hadoop/share/hadoop/hdfs/lib/x.jar", "hadoop/lib/native/libhdfs.so", "java/lib/server/libjvm.so"]
+    {
         desk.write(file, "");
     }
-    let mut submit = desk.shell("", r#"echo "$HADOOP_HDFS_HOME $CLASSPATH $LD_LIBRARY_PATH" | sed "s|$DESK||g""#);
+    let mut submit =
+        desk.shell("", r#"echo "$HADOOP_HDFS_HOME $CLASSPATH $LD_LIBRARY_PATH" | sed "s|$DESK||g""#);
     submit.env("HADOOP_COMMON_HOME", desk.path("hadoop")).env("JAVA_HOME", desk.path("java"));
     submit.env_remove("HADOOP_HDFS_HOME").env_remove("CLASSPATH").env_remove("LD_LIBRARY_PATH");
     let ran = Ran::of(&mut submit).exits(0);
@@ -147,13 +156,20 @@ fn tasks_get_what_libhdfs_needs_from_the_nodes_own_hadoop() {
 #[test]
 fn tensorboard_runs_beside_the_tasks_and_does_not_decide_the_result() {
     let desk = Desk::new();
-    desk.write("python", "#!/bin/sh\necho \"$*\" > \"$DESK/args\"; mv \"$DESK/args\" \"$DESK/board\"; exec sleep 600");
+    desk.write(
+        "python",
+        "#!/bin/sh\necho \"$*\" > \"$DESK/args\"; mv \"$DESK/args\" \"$DESK/board\"; exec sleep 600",
+    );
     fs::set_permissions(desk.path("python"), fs::Permissions::from_mode(0o755)).unwrap();
-    let mut job = desk.start("--workers 2 --files python --python ./python --tensorboard job --output out", "await board");
+    let mut job = desk
+        .start("--workers 2 --files python --python ./python --tensorboard job --output out", "await board");
     let port = job.wait_for("TensorBoard of worker:0: http://127.0.0.1:").replace('/', "");
     assert!(!job.finish().exits(0).stderr.contains("TensorBoard of worker:1"));
     let out = desk.path("out").display().to_string();
-    assert_eq!(desk.read("board"), format!("-m tensorboard.main --logdir={out} --host=127.0.0.1 --port={port}\n"));
+    assert_eq!(
+        desk.read("board"),
+        format!("-m tensorboard.main --logdir={out} --host=127.0.0.1 --port={port}\n")
+    );
     desk.assert_tidy();
 
     let ran = desk.run("--workers 2 --python /no/python --tensorboard workers", "true").exits(0);

@@ -14,7 +14,8 @@ const CHECKPOINTING: &str =
 #[test]
 fn output_is_live_tagged_and_safe_and_the_log_files_are_exact() {
     let desk = Desk::new();
-    let script = r"echo first; await go; printf '\033[2Jx\377\n'; echo a >&2; echo b > /dev/stderr; printf last";
+    let script =
+        r"echo first; await go; printf '\033[2Jx\377\n'; echo a >&2; echo b > /dev/stderr; printf last";
     let mut job = desk.start("--format json", script);
     job.wait_for("[worker:0] first");
     desk.write("go", "");
@@ -35,9 +36,11 @@ fn a_burst_of_lines_arrives_whole_and_each_stream_stays_itself() {
 fn a_reader_that_stalls_does_not_stall_the_task() {
     let desk = Desk::new();
     let script = r#"yes 0123456789abcde | head -c 64000000; echo end; touch "$DESK/printed""#;
-    let client = desk.shell("--output out", script).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let client =
+        desk.shell("--output out", script).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     wait_until("the task to print it all", || desk.path("printed").exists());
-    let ran = Ran::from(client.wait_with_output().unwrap()).exits(0).says("bytes skipped; the log files are whole");
+    let ran =
+        Ran::from(client.wait_with_output().unwrap()).exits(0).says("bytes skipped; the log files are whole");
     assert!(lines_of(&ran, "worker:0").iter().all(|line| ["0123456789abcde", "end"].contains(line)));
     let logs = fs::read_dir(desk.path("out/logs")).unwrap().next().unwrap().unwrap().path();
     assert_eq!(fs::metadata(logs.join("001-worker-0/stdout")).unwrap().len(), 64_000_004);
@@ -51,7 +54,8 @@ fn the_summary_has_peak_memory_beside_what_was_asked_for() {
     job.wait_for("holding");
     job.signal(Signal::INT);
     let ran = job.finish().exits(130);
-    let row: Vec<_> = ran.stdout.lines().find(|line| line.contains("1 stopped")).unwrap().split_whitespace().collect();
+    let row: Vec<_> =
+        ran.stdout.lines().find(|line| line.contains("1 stopped")).unwrap().split_whitespace().collect();
     assert!((100..200).contains(&row[3].parse().unwrap()) && row[4..] == ["MB", "3", "GiB"], "{row:?}");
 }
 
@@ -61,7 +65,8 @@ fn the_tracking_page_and_the_process_list_hold_no_variable() {
     let mut job = Running::start(desk.shell("--env TOKEN", "echo up; await go").env("TOKEN", "hunter2"));
     let url = job.wait_for("tracking page: ");
     job.wait_for("[worker:0] up");
-    let page = ureq::Agent::new_with_config(ureq::Agent::config_builder().proxy(None).build()).get(&url).call();
+    let page =
+        ureq::Agent::new_with_config(ureq::Agent::config_builder().proxy(None).build()).get(&url).call();
     let page = page.unwrap().body_mut().read_to_string().unwrap();
     assert!(url.starts_with("http://127.0.0.1:") && page.contains("<td>worker:0<td>running"), "{page}");
     assert!(!format!("{page} {:?}", desk.processes()).contains("hunter2"));
@@ -133,5 +138,7 @@ fn a_detached_job_prints_its_id_and_goes_on() {
     let desk = Desk::new();
     let ran = Ran::of(&mut desk.shell("--detach", GOING_ON)).exits(0).says("its logs are in");
     assert_goes_on(&desk);
-    assert!(desk.read(&format!("yarnfit-output/{}/logs/report.json", ran.stdout.trim())).contains("succeeded"));
+    assert!(
+        desk.read(&format!("yarnfit-output/{}/logs/report.json", ran.stdout.trim())).contains("succeeded")
+    );
 }
