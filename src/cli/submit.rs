@@ -5,12 +5,13 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Exit;
-use super::args::job::JobArgs;
 use super::args::job::Resolved;
+use super::args::yarn::YarnArgs;
+use super::fit::Question;
 use super::output::{self, Format};
 use crate::coordinator::State;
 use crate::diagnostic::{Error, Failure, printable};
-use crate::fit::Answer;
+use crate::fit::{Answer, Now, Verdict};
 use crate::job::file::to_toml;
 use crate::job::size::parse_time;
 use crate::job::{Job, Plan};
@@ -52,23 +53,23 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    job: JobArgs,
-    /// The cluster's conf directory
-    #[arg(long, value_name = "CONF")]
-    conf: Option<std::path::PathBuf>,
+    question: Question,
     #[command(flatten)]
-    conf_args: super::args::conf::ConfArgs,
-    #[command(flatten)]
-    trust: super::args::cluster::TrustArgs,
-    #[command(flatten)]
-    yarn: super::args::yarn::YarnArgs,
+    yarn: YarnArgs,
 }
 
 pub fn run(args: Args) -> Result<Exit, Error> {
-    let job = launchable(args.job.resolve()?)?;
-    let mut manifest = args.manifest(job, None)?;
+    let job = launchable(args.question.job.resolve()?)?;
+    let fit = args.check_fit(&job)?;
+    if let Some(fit) = &fit {
+        if let Some(why) = args.objection(&fit.answer) {
+            return Ok(args.refuse(&job, fit, why)?);
+        }
+        output::tell(&fit.human());
+    }
+    let mut manifest = args.manifest(job, fit.as_ref().map(|fit| &fit.answer))?;
     if args.dry_run {
-        return Ok(args.rehearse(manifest, None)?);
+        return Ok(args.rehearse(manifest, fit.map(|fit| fit.json()))?);
     }
     let (follower, job) = args.launch(&mut manifest)?;
     output::tell(&format!("submitted {}\n", job.application()));
@@ -104,6 +105,46 @@ fn launchable(Resolved { job, remarks, not_ours }: Resolved) -> Result<Job, Erro
 }
 
 impl Args {
+    /// `None` if there is nothing to check against, and the job may go on without.
+    fn check_fit(&self, job: &Job) -> Result<Option<report::fit::Report>, Error> {
+        if self.local && !self.question.has_settings()? {
+            return Ok(None);
+        }
+        match self.question.ask(job) {
+            Err(Error::Failed(failure)) if self.force => {
+                output::tell(&format!("warning: the fit is not checked: {}\n", printable(&failure.message)));
+                Ok(None)
+            }
+            answer => answer.map(Some),
+        }
+    }
+
+    /// Why the job is not to be launched.
+    fn objection(&self, answer: &Answer) -> Option<&'static str> {
+        Some(match (answer.verdict, answer.now) {
+            _ if self.force => return None,
+            (Verdict::Never, _) => "it does not fit",
+            (Verdict::Unknown, _) => "whether it fits is not known; --force submits it all the same",
+            (Verdict::MayStall, _) if !self.allow_stall => {
+                "it may stall; --allow-stall submits it all the same"
+            }
+            (Verdict::Borrows, _) if self.guaranteed => {
+                "it needs more than the guarantee, and --guaranteed is given"
+            }
+            (_, None) if self.now => "--now needs the cluster's usage, from --rm or from a snapshot",
+            (_, Some(Now::MayWait | Now::Waits)) if self.now => "it may have to wait, and --now is given",
+            _ => return None,
+        })
+    }
+
+    fn refuse(&self, job: &Job, fit: &report::fit::Report, why: &str) -> Result<Exit, Failure> {
+        let mut document = json!({ "application": null, "name": job.name, "state": State::Refused });
+        (document["message"], document["tasks"], document["fit"]) = (json!(why), json!([]), fit.json());
+        let human = || format!("{}\n{} was not submitted: {why}\n", fit.human(), printable(&job.name));
+        self.format.print(human, || document)?;
+        Ok(if fit.answer.verdict == Verdict::Unknown { Exit::NoAnswer } else { Exit::No })
+    }
+
     fn manifest(&self, job: Job, answer: Option<&Answer>) -> Result<Manifest, Failure> {
         let plan = answer.map_or_else(|| Plan::unordered(&job), |answer| answer.plan.clone());
         let mut manifest = Manifest::new(job, plan)?;
@@ -125,17 +166,17 @@ impl Args {
         variables.flat_map(|env| env.0.values_mut()).for_each(|value| "(hidden)".clone_into(value));
         let order: Vec<_> = plan.roles.iter().map(|role| role.role.name()).collect();
         let text = to_toml(&job);
-        match self.format {
-            Format::Human => output::print(&format!(
-                "# Not submitted. It would ask for {}, in the order am, {}.\n{text}",
-                printable(&plan.asked().to_string()),
-                order.join(", ")
-            ))?,
-            Format::Json => output::print_json(&json!({
-                "application": null, "dry_run": true, "job": text.parse::<toml::Table>().ok(), "order": order,
-                "fit": fit,
-            }))?,
-        }
+        let table = text.parse::<toml::Table>().ok();
+        let asked = printable(&plan.asked().to_string()).into_owned();
+        self.format.print(
+            || {
+                format!(
+                    "# Not submitted. It would ask for {asked}, in the order am, {}.\n{text}",
+                    order.join(", ")
+                )
+            },
+            || json!({ "application": null, "dry_run": true, "job": table, "order": order, "fit": fit }),
+        )?;
         Ok(Exit::Yes)
     }
 
@@ -145,13 +186,13 @@ impl Args {
             let staged = local::stage(manifest)?;
             return Ok((Follower::new()?, staged.submit()?));
         }
-        let (conf, conf_args) = (self.conf.as_deref(), &self.conf_args);
-        let found = conf_args.find(conf)?.ok_or_else(|| {
+        let Question { conf, conf_args, cluster, .. } = &self.question;
+        let found = conf_args.find(conf.as_deref())?.ok_or_else(|| {
             let help = "name the cluster's conf directory with --conf or $HADOOP_CONF_DIR, or use --local";
             Failure::new("there is no Hadoop configuration to submit with", help)
         })?;
-        let staged = self.yarn.stage(&found.files, &self.trust, manifest)?;
-        Ok((Follower::new()?, staged.submit(self.yarn.to_find_again(conf, conf_args))?))
+        let staged = self.yarn.stage(&found.files, &cluster.trust, manifest)?;
+        Ok((Follower::new()?, staged.submit(self.yarn.to_find_again(conf.as_deref(), conf_args))?))
     }
 
     fn conclude(&self, Outcome { report, parting, advice }: Outcome, job: &Job) -> Exit {

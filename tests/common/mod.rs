@@ -1,9 +1,13 @@
 //! Runs the real executable, for every test binary.
 #![allow(missing_docs)]
 
+mod running;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+
+pub use running::{Running, eventually, wait_until};
 
 /// The executable with `args`, cut off from any Hadoop that this machine has.
 pub fn yarnfit<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Command {

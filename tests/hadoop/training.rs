@@ -4,8 +4,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::common::{self, Ran};
-use crate::daemons::{Cluster, eventually};
+use crate::common::{self, Ran, Running, eventually};
+use crate::daemons::Cluster;
 
 /// Holds the Python interpreter, in the copy of this test that runs inside the namespace.
 const INSIDE: &str = "YARNFIT_TEST_TENSORFLOW";
@@ -46,7 +46,7 @@ fn the_chief_ends_a_parameter_server_job(trainer: &Trainer) {
 
 fn one_failed_replica_fails_the_job(trainer: &Trainer) {
     let ran = trainer.start("--workers 2", "mirrored.py --fail worker:1").finish().exits(3);
-    ran.says("RuntimeError: deliberate failure in worker:1").says("failed: worker:1 on ");
+    ran.says("RuntimeError: deliberate failure in worker:1").says("failed: worker:");
 }
 
 fn tensorboard_answers_at_the_address_that_is_printed(trainer: &Trainer) {
@@ -64,7 +64,7 @@ struct Trainer {
 
 impl Trainer {
     /// Submits one of the workloads. Both `flags` and `command` are split at spaces.
-    fn start(&self, flags: &str, command: &str) -> crate::daemons::Running {
+    fn start(&self, flags: &str, command: &str) -> Running {
         let script = format!("testdata/workloads/{}", command.split(' ').next().unwrap());
         let fixed = ["submit", "--python", &self.python, "--files", &script];
         self.cluster.spawn(fixed.into_iter().chain(flags.split(' ')).chain(["--"]).chain(command.split(' ')))

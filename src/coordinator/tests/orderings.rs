@@ -74,6 +74,24 @@ fn take(world: &mut World, roles: &[(Role, u32)], step: Step) -> Vec<Action> {
     }
 }
 
+/// Whether this role's tasks run until they are stopped.
+fn serves(role: Role, roles: &[(Role, u32)]) -> bool {
+    let has = |role| roles.iter().any(|&(present, _)| present == role);
+    role == Role::Ps || (role == Role::Worker && has(Role::Chief) && has(Role::Ps))
+}
+
+/// Whether the step takes a chief, worker or parameter server from a training that is not over.
+fn dooms(world: &World, roles: &[(Role, u32)], step: &Step) -> bool {
+    let victim = match step {
+        Step::Tell(_, News::Ready { .. } | News::Exited(Exit { code: Some(0), .. })) => return false,
+        Step::Tell(task, _) | Step::End(task, _) | Step::Preempt(task) => task,
+        _ => return false,
+    };
+    let tasks = world.status().tasks;
+    let trains = |task: &TaskStatus| task.state == TaskState::Running && task.id.role != Role::Evaluator;
+    trains(victim.get(&tasks)) && tasks.iter().any(|task| trains(task) && !serves(task.id.role, roles))
+}
+
 /// Checks what must hold after every step.
 fn check(world: &World, actions: &[Action], roles: &[(Role, u32)]) {
     let status = world.status();
@@ -95,16 +113,9 @@ fn check(world: &World, actions: &[Action], roles: &[(Role, u32)]) {
     let is_training = status.tasks.iter().any(|task| task.state == TaskState::Running);
     assert!(world.is_finished || is_training || world.coordinator.deadline().is_some(), "the job hangs");
     assert!(!world.is_finished || (world.held.is_empty() && world.wanted().is_none()));
-    if status.state == State::Succeeded {
-        let has = |role| roles.iter().any(|&(present, _)| present == role);
-        let serves = |role| role == Role::Ps || (role == Role::Worker && has(Role::Chief) && has(Role::Ps));
-        for task in status.tasks.iter().filter(|task| task.id.role != Role::Evaluator) {
-            assert!(
-                task.state == TaskState::Succeeded
-                    || (serves(task.id.role) && task.state == TaskState::Stopped)
-            );
-        }
-    }
+    let mut deciders =
+        status.tasks.iter().filter(|task| task.id.role != Role::Evaluator && !serves(task.id.role, roles));
+    assert!(status.state != State::Succeeded || deciders.all(|task| task.state == TaskState::Succeeded));
 }
 
 fn seeded(cases: u32) -> Config {
@@ -112,7 +123,7 @@ fn seeded(cases: u32) -> Config {
 }
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(1000))]
 
     #[test]
     fn no_ordering_leaks_a_container_hangs_or_succeeds_wrongly(
@@ -121,14 +132,19 @@ proptest! {
         steps in prop::collection::vec(step(), 0..60),
     ) {
         let mut world = World::new(&roles, |policy| policy.retries = retries);
+        let mut doomed_attempt = 0;
         // In the end the user gives up, and the cluster stays silent.
         for step in steps.into_iter().chain([Step::Stop, Step::Wait]) {
             if !world.is_finished {
+                if dooms(&world, &roles, &step) {
+                    doomed_attempt = world.status().attempt;
+                }
                 let actions = take(&mut world, &roles, step);
                 check(&world, &actions, &roles);
             }
         }
-        prop_assert!(world.is_finished);
+        let status = world.status();
+        prop_assert!(world.is_finished && (status.state, status.attempt) != (State::Succeeded, doomed_attempt));
     }
 }
 

@@ -2,25 +2,17 @@
 
 mod faults;
 mod gate;
-#[path = "../../hadoop/daemons/running.rs"]
-#[expect(dead_code, reason = "a part of it is only for the tests on Hadoop")]
-mod running;
 mod training;
 mod watching;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-use self::running::Running;
-use crate::common::{self, Ran};
-
-/// How long anything may take. It is only reached when a test fails.
-const PATIENCE: Duration = Duration::from_secs(120);
+use crate::common::{self, Ran, Running, wait_until};
 
 /// A directory to submit from, with a temporary directory of its own. Tasks find it as `$DESK`.
 struct Desk(TempDir);
@@ -92,15 +84,6 @@ impl Desk {
     fn assert_tidy(&self) {
         assert_eq!(self.processes(), []);
         assert_eq!(fs::read_dir(self.path("tmp")).unwrap().count(), 0);
-    }
-}
-
-#[track_caller]
-fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !condition() {
-        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(20));
     }
 }
 

@@ -5,15 +5,14 @@
 #![allow(missing_docs)]
 
 mod cluster;
-mod running;
 
 use std::ops::Deref;
 use std::path::Path;
 use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
-use std::time::{Duration, Instant};
 
 pub use cluster::Cluster;
-pub use running::Running;
+
+pub use crate::common::{Running, eventually, wait_until};
 
 /// Hadoop 3.4 with HDFS and Hadoop's default heartbeats. Applications survive a ResourceManager restart.
 pub static PLAIN: Shared = Shared::new("plain", &["--recovery"]);
@@ -36,9 +35,6 @@ const COMMON: &[&str] = &[
     // Launch scripts stay, so that tests can read them.
     "--set=yarn.nodemanager.delete.debug-delay-sec=3600",
 ];
-
-/// How long anything may take. It is only reached when a test fails.
-const PATIENCE: Duration = Duration::from_secs(240);
 
 /// A cluster that starts when it is first used, and stops with the test process.
 ///
@@ -91,23 +87,4 @@ impl Drop for Alone<'_> {
     fn drop(&mut self) {
         self.0.revive();
     }
-}
-
-/// Asks `probe` until it gives a value.
-#[track_caller]
-pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
-    loop {
-        if let Some(value) = probe() {
-            return value;
-        }
-        assert!(Instant::now() < deadline, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(100));
-    }
-}
-
-/// Waits until `condition` holds.
-#[track_caller]
-pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
-    eventually(what, || condition().then_some(()));
 }

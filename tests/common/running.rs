@@ -1,4 +1,4 @@
-//! A command that is still running, and what it has printed so far.
+//! A command that is still running, and what it has printed so far; and waiting for other things.
 
 use std::io::{Read, Seek};
 use std::process::{Child, Command, Stdio};
@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::NamedTempFile;
 
-use super::PATIENCE;
-use crate::common::Ran;
+use super::Ran;
+
+/// How long anything may take. It is only reached when a test fails.
+const PATIENCE: Duration = Duration::from_secs(240);
 
 /// It is killed when dropped.
 pub struct Running {
@@ -77,4 +79,23 @@ fn text(file: &mut NamedTempFile) -> String {
     let mut bytes = Vec::new();
     file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
     String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Asks `probe` until it gives a value.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(value) = probe() {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+/// Waits until `condition` holds.
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    eventually(what, || condition().then_some(()));
 }
