@@ -1,0 +1,5 @@
+//! What the benchmarks share.
+#![allow(missing_docs)]
+
+pub mod inputs;
+pub mod measure;
