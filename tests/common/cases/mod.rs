@@ -29,6 +29,7 @@ pub struct Case {
     pub previous: Option<Files>,
     #[serde(default)]
     pub nodes: Vec<Node>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<Submission>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub running: Vec<Submission>,
