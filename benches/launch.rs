@@ -15,6 +15,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use yarnfit::launch::task::WRAPPER_COMMAND;
+use yarnfit::launch::yarn::{MASTER_COMMAND, TASK_COMMAND};
+
 use common::Ran;
 use daemons::{Cluster, PLAIN};
 use measure::{Subject, median, processes_in, rounds, row, yarnfit};
@@ -53,12 +56,14 @@ fn time(scratch: &Path) {
 
 fn memory(_scratch: &Path) {
     let cluster = PLAIN.alone();
-    let find = |_| processes_in(&cluster.dir, &["yarn-master", "yarn-task", SHELL_MASTER]);
+    let find = |_| processes_in(&cluster.dir, &[MASTER_COMMAND, TASK_COMMAND, WRAPPER_COMMAND, SHELL_MASTER]);
     let ours = submit(&cluster, &["sleep", "2"]).watch(find);
     let theirs = shell(&cluster, &["sleep", "2"]).watch(find)[SHELL_MASTER];
-    let measured = format!("{:.1} MB; the distributed shell's {theirs:.0} MB", ours["yarn-master"]);
+    let measured = format!("{:.1} MB; the distributed shell's {theirs:.0} MB", ours[MASTER_COMMAND]);
     row("Resident memory of the application master", measured, "12 MB");
-    row("Resident memory of a task's wrapper", format!("{:.1} MB", ours["yarn-task"]), "8 MB");
+    let (wrapper, keeper) = (ours[WRAPPER_COMMAND], ours[TASK_COMMAND]);
+    let measured = format!("{wrapper:.1} MB, and {keeper:.1} MB for the process that tidies up after it");
+    row("Resident memory of a task's wrapper", measured, "8 MB");
 }
 
 fn submit(cluster: &Cluster, task: &[&str]) -> Subject {

@@ -79,7 +79,7 @@ fn barrier(criterion: &mut Criterion) {
     let job = job(&format!("[worker]\ninstances = {TASKS}"));
     let plan = Plan::unordered(&job);
     let gather = || {
-        let mut coordinator = Coordinator::new(&plan, Policy::of(&job), 0);
+        let mut coordinator = Coordinator::new(&plan, Policy::new(&job.options), 0);
         let mut tell = |event| coordinator.handle(Duration::ZERO, event);
         tell(Event::Landed(job.queue.clone()));
         let grant = |id: u32| {

@@ -5,6 +5,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use yarnfit::launch::local::MASTER_COMMAND;
+use yarnfit::launch::task::WRAPPER_COMMAND;
+
 use crate::common::measure::{Subject, interleaved, processes_in, row, yarnfit};
 
 const TASKS: usize = 2_000;
@@ -34,11 +37,12 @@ pub fn output(scratch: &Path) {
     let measured = format!("{wrapped:.0} MB/s; straight into a file {alone:.0} MB/s");
     row("A task that prints 500 MB, whole job", measured, "100 MB/s");
 
+    let kinds = ["submit", MASTER_COMMAND, WRAPPER_COMMAND];
     let [little, much] = [50, 500].map(|megabytes| {
-        let peaks = submit(scratch, 1, &script(megabytes), &file).watch(|_| processes_in(scratch, &["submit", "task"]));
-        format!("{:.1} MB and {:.1} MB", peaks["submit"], peaks["task"])
+        let peaks = submit(scratch, 1, &script(megabytes), &file).watch(|_| processes_in(scratch, &kinds));
+        kinds.map(|kind| format!("{:.1}", peaks[kind])).join(", ")
     });
-    row("Memory of its client and its wrapper", format!("{much}; for 50 MB of output {little}"), "flat");
+    row("Memory of its client, master and wrapper", format!("{much} MB; for a tenth of the output {little} MB"), "flat");
 }
 
 /// `script` gets `file` as `$0`.

@@ -13,6 +13,13 @@ TARGET_OF_SUFFIX = {".toml": "job", ".job": "job", ".xml": "conf", ".properties"
 CHANNEL = [
     '{"chief":["a:1"],"worker":["b:2","[::1]:3"],"ps":{"1":"c.example:4"}}',
     "eyJ3b3JrZXIiOlsiYToxIl19",
+    "worker:0",
+    '{"Ready":{"port":2222,"tensorboard":6006}}',
+    '{"Output":[{"role":"worker","index":0},"Stdout","one\\r\\ntwo\\n"]}',
+    '{"Report":{"application":"a","name":"n","output":"o","state":"failed","message":"m","attempt":1,'
+    '"failure":{"role":"ps","index":0,"host":"h","cause":"c","stderr":["e"]},'
+    '"tasks":[{"role":"worker","index":0,"state":"failed","exit_code":1,"host":"h","container":"c","logs":"l",'
+    '"tensorboard":"t","peak_memory_mb":9,"lost_files":["f"]}]}}',
 ]
 
 
