@@ -50,7 +50,7 @@ fn time(scratch: &Path) {
     let share = 100.0 * ours.div_duration_f64(theirs);
     let measured = format!("{ours:.2?}: {share:.0}% of the distributed shell's {theirs:.2?}");
     row("`submit` of two no-op tasks, start to exit", measured, "25%");
-    let measured = format!("{our_end:.0?}; the distributed shell {their_end:.0?}");
+    let measured = format!("{our_end:.1?}; the distributed shell {their_end:.1?}");
     row("Last task's exit to the client's exit", measured, "300 ms");
 }
 

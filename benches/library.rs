@@ -49,7 +49,9 @@ fn small(criterion: &mut Criterion) {
     let queues = Queues::new(30);
     let (scheduler, cluster, job, user) = (start(&queues), queues.busy_cluster(20), job(SMALL_JOB), user());
     criterion.bench_function("limits/30 queues", |bencher| bencher.iter(|| scheduler.limits(&cluster)));
-    criterion.bench_function("fit/30 queues", |bencher| bencher.iter(|| fit(&scheduler, Some(&cluster), &job, &user)));
+    criterion.bench_function("fit/30 queues", |bencher| {
+        bencher.iter(|| fit(&scheduler, Some(&cluster), &job, &user))
+    });
 }
 
 fn many_nodes(criterion: &mut Criterion) {
@@ -58,7 +60,8 @@ fn many_nodes(criterion: &mut Criterion) {
     for (name, text) in large_jobs() {
         let (job, cluster) = (job(&text), Some(&cluster));
         criterion.bench_function(&format!("fit and remedies/5000 nodes, {name}"), |bencher| {
-            bencher.iter(|| remedies(&scheduler, cluster, &job, &user, &fit(&scheduler, cluster, &job, &user)));
+            bencher
+                .iter(|| remedies(&scheduler, cluster, &job, &user, &fit(&scheduler, cluster, &job, &user)));
         });
     }
 }
@@ -70,7 +73,9 @@ fn many_queues(criterion: &mut Criterion) {
     criterion.bench_function("fit everywhere/1000 queues", |bencher| {
         bencher.iter(|| fit_everywhere(&old, Some(&cluster), &job, &user));
     });
-    criterion.bench_function("diff/1000 queues", |bencher| bencher.iter(|| Changes::between(&old, &new, Some(&cluster))));
+    criterion.bench_function("diff/1000 queues", |bencher| {
+        bencher.iter(|| Changes::between(&old, &new, Some(&cluster)))
+    });
 }
 
 /// Every event from the first grant to the cluster spec.
@@ -84,7 +89,13 @@ fn barrier(criterion: &mut Criterion) {
         tell(Event::Landed(job.queue.clone()));
         let grant = |id: u32| {
             let (name, logs) = Default::default();
-            Event::Granted(Container { id: id.into(), role: Role::Worker, host: format!("node{id}"), name, logs })
+            Event::Granted(Container {
+                id: id.into(),
+                role: Role::Worker,
+                host: format!("node{id}"),
+                name,
+                logs,
+            })
         };
         let launches: Vec<_> = (0..TASKS).map(grant).flat_map(&mut tell).collect();
         let ready = |action| match action {
@@ -93,7 +104,13 @@ fn barrier(criterion: &mut Criterion) {
             }
             _ => None,
         };
-        assert!(launches.into_iter().filter_map(ready).flat_map(tell).any(|action| matches!(action, Action::Start(_))));
+        assert!(
+            launches
+                .into_iter()
+                .filter_map(ready)
+                .flat_map(tell)
+                .any(|action| matches!(action, Action::Start(_)))
+        );
     };
     criterion.bench_function("coordinator/2000 tasks", |bencher| bencher.iter(gather));
 }

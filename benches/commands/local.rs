@@ -23,7 +23,11 @@ pub fn barrier(scratch: &Path) {
     let last_wrapper = starts.iter().map(|times| times[0]).max().unwrap();
     let first_command = starts.iter().map(|times| times[1]).min().unwrap();
     let opens = Duration::from_millis(10 * (first_command - last_wrapper));
-    row("2,000 local tasks, last wrapper to first command", format!("{opens:?}; the whole job {whole:.1?}"), "1 s");
+    row(
+        "2,000 local tasks, last wrapper to first command",
+        format!("{opens:?}; the whole job {whole:.1?}"),
+        "1 s",
+    );
 }
 
 /// A task prints lines of 100 bytes as fast as it can, to the wrapper or straight into a file.
@@ -42,12 +46,17 @@ pub fn output(scratch: &Path) {
         let peaks = submit(scratch, 1, &script(megabytes), &file).watch(|_| processes_in(scratch, &kinds));
         kinds.map(|kind| format!("{:.1}", peaks[kind])).join(", ")
     });
-    row("Memory of its client, master and wrapper", format!("{much} MB; for a tenth of the output {little} MB"), "flat");
+    row(
+        "Memory of its client, master and wrapper",
+        format!("{much} MB; for a tenth of the output {little} MB"),
+        "flat",
+    );
 }
 
 /// `script` gets `file` as `$0`.
 fn submit(scratch: &Path, workers: usize, script: &str, file: &Path) -> Subject {
-    let mut command = yarnfit(["submit", "--local", "--workers", &workers.to_string(), "--", "sh", "-c", script]);
+    let mut command =
+        yarnfit(["submit", "--local", "--workers", &workers.to_string(), "--", "sh", "-c", script]);
     command.arg(file).current_dir(scratch).env("TMPDIR", scratch);
     Subject::new(command, &[0])
 }

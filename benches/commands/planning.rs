@@ -25,7 +25,7 @@ pub fn small(scratch: &Path) {
         hadoop.args(["3.4", "once"]).arg(scratch.join("conf"));
         let [theirs, ours] = interleaved([Subject::new(hadoop, YES), subject]);
         let ratio = theirs.div_duration_f64(ours);
-        let measured = format!("{ours:.2?}: {ratio:.0} times faster than Hadoop's {theirs:.0?}");
+        let measured = format!("{ours:.2?}: {ratio:.0} times faster than Hadoop's {theirs:.1?}");
         row(format!("`{name}`, 30 queues"), measured, "200 times");
     }
 }
@@ -40,7 +40,7 @@ pub fn large(scratch: &Path) {
             let validate = |count| ask(scratch, &format!("validate {count} --format {format}"), exits);
             let [tenth, whole] = interleaved([validate(1_000), validate(10_000)]);
             let (growth, memory) = (whole.div_duration_f64(tenth), validate(10_000).memory());
-            let measured = format!("{whole:.0?}, {memory:.0} MB, {growth:.1} times the time of 1,000");
+            let measured = format!("{whole:.1?}, {memory:.0} MB, {growth:.1} times the time of 1,000");
             row(format!("`validate`, 10,000 {state} queues, {format}"), measured, "135 ms, 100 MB, 12 times");
         }
     }

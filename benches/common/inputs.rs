@@ -163,7 +163,13 @@ fn xml(settings: &[(impl AsRef<str>, impl AsRef<str>)]) -> String {
     let mut text = "<?xml version=\"1.0\"?>\n<configuration>\n".to_owned();
     for (key, value) in settings {
         let (key, value) = (key.as_ref(), value.as_ref());
-        text.extend(["  <property>\n    <name>", key, "</name>\n    <value>", value, "</value>\n  </property>\n"]);
+        text.extend([
+            "  <property>\n    <name>",
+            key,
+            "</name>\n    <value>",
+            value,
+            "</value>\n  </property>\n",
+        ]);
     }
     text + "</configuration>\n"
 }

@@ -69,7 +69,10 @@ impl Subject {
 
     /// Runs once, and gives the most resident memory in MB of any process of each kind. `find` takes the
     /// command's process id, and lists kinds with folders in `/proc`. It is called every millisecond.
-    pub fn watch(&mut self, find: impl Fn(u32) -> Vec<(&'static str, PathBuf)>) -> BTreeMap<&'static str, f64> {
+    pub fn watch(
+        &mut self,
+        find: impl Fn(u32) -> Vec<(&'static str, PathBuf)>,
+    ) -> BTreeMap<&'static str, f64> {
         let mut child = self.command.spawn().unwrap();
         let mut peaks = BTreeMap::new();
         while child.try_wait().unwrap().is_none() {

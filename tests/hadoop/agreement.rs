@@ -34,13 +34,18 @@ fn jobs_get_hadoops_outcome() {
 fn remedies_make_jobs_fit_on_hadoop() {
     let count = number("YARNFIT_REMEDIES", 45);
     let questions: Vec<_> = JOBS.iter().flat_map(remedied).collect();
-    assert!(questions.len() >= count, "these jobs have only {} remedies: raise YARNFIT_JOBS", questions.len());
+    assert!(
+        questions.len() >= count,
+        "these jobs have only {} remedies: raise YARNFIT_JOBS",
+        questions.len()
+    );
     // The jobs come by version, so the first few would all be of one.
     let spread = (0..count).map(|index| &questions[index * questions.len() / count]);
     let lines: Vec<_> = spread.map(|case| serde_json::to_string(case).unwrap()).collect();
     fs::write(kept("remedies-asked"), lines.join("\n")).unwrap();
 
-    let answered = answers(generate(["record"]).stdin(File::open(kept("remedies-asked")).unwrap()), "remedies");
+    let answered =
+        answers(generate(["record"]).stdin(File::open(kept("remedies-asked")).unwrap()), "remedies");
     let completes = |case: &&Case| case.hadoop.values().any(|answer| answer.outcome == Some(Outcome::Always));
     let untrue: Vec<_> = answered.iter().filter(|case| !completes(case)).map(|case| &case.id).collect();
     assert!(untrue.is_empty(), "these remedies did not work: {untrue:#?}");

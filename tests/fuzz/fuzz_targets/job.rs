@@ -21,7 +21,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         Ok(Resolved { job, remarks, .. }) => {
             render(&remarks);
             let written = to_toml(&job);
-            let again = read(Format::Toml, written.as_bytes()).unwrap_or_else(|error| panic!("{error} in\n{written}"));
+            let again = read(Format::Toml, written.as_bytes())
+                .unwrap_or_else(|error| panic!("{error} in\n{written}"));
             assert_eq!(again.job, job, "an imported job does not read back from\n{written}");
             plan(&Scheduler::start(&EXAMPLE, version_for(bytes)).0, &small_cluster(), &job);
         }

@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Ok(snapshot) => snapshot,
         Err(diagnostics) => return render(&diagnostics),
     };
-    let files = snapshot.settings.as_ref().map_or_else(|| EXAMPLE.clone(), |settings| settings.files("input"));
+    let files =
+        snapshot.settings.as_ref().map_or_else(|| EXAMPLE.clone(), |settings| settings.files("input"));
     let (scheduler, findings) = Scheduler::start(&files, version_for(text.as_bytes()));
     if !findings.has_errors() {
         let role = |instances| RoleSpec { instances, ..RoleSpec::default() };

@@ -57,7 +57,8 @@ pub fn render(diagnostics: &[Diagnostic]) {
 /// No control character but line breaks, tabs and the escapes that set colours.
 pub fn assert_fit_for_a_terminal(text: &str) {
     let sets_colour = |rest: &str| {
-        let after = |codes: &str| codes.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').starts_with('m');
+        let after =
+            |codes: &str| codes.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').starts_with('m');
         rest.strip_prefix("\x1b[").is_some_and(after)
     };
     for (at, control) in text.match_indices(char::is_control) {
