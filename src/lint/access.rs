@@ -36,7 +36,9 @@ pub fn check(review: &Review, findings: &mut Findings) {
         .diagnostics
         .extend(review.named(&["acl_application_max_priority"]).filter_map(misread_priorities));
 
-    let closed: Vec<&Entry> = review.named(&[SUBMIT, ADMINISTER]).filter(|entry| !is_open(entry)).collect();
+    let mut closed: Vec<&Entry> =
+        review.named(&[SUBMIT, ADMINISTER]).filter(|entry| !is_open(entry)).collect();
+    closed.sort_by_key(|entry| entry.span().range().start);
     let Some((first, others)) = closed.split_first() else { return };
     if !review.scheduler.files.site_is_known() {
         findings.assume(Assumption::new(SWITCH, "true"));

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::review::{Review, likewise, note_if, quoted};
 use crate::conf::PREFIX;
 use crate::diagnostic::{Diagnostic, Findings, rules};
@@ -58,7 +60,8 @@ impl Value<'_> {
                 None
             }
             (Ok(Capacity::Uniform(written)), Taken::Uniform(taken)) if is_as_meant(&written, taken) => None,
-            (Err(_), Taken::Uniform(_)) if !self.reading.text.contains('[') => None,
+            // Java's other ways to write a number, such as `5e1` and `50f`.
+            (_, Taken::Uniform(Portion::Percent(_))) if !self.reading.text.contains('[') => None,
             (Ok(Capacity::Vector(items)), _) => self.misread_vector(&items),
             _ => Some(self.misread_whole()),
         }?;
@@ -66,6 +69,11 @@ impl Value<'_> {
     }
 
     fn misread_vector(&self, items: &[Item]) -> Option<Fault> {
+        let mut names = FxHashSet::default();
+        if let Some(item) = items.iter().find(|item| !names.insert(resource(item))) {
+            let message = format!("{} is named twice, and only one value counts", quoted(item.name));
+            return Some((item.name_range.clone(), message, "keep one of the two".to_owned()));
+        }
         let is_absolute = |item: &Item| matches!(item.quantity.measure, Measure::Absolute(_));
         let has_memory = items.iter().any(|item| resource(item) == MEMORY && item.quantity.number > 0.0);
         let portions = match &self.taken {
@@ -155,7 +163,9 @@ impl Value<'_> {
     fn outcome(&self) -> String {
         match &self.taken {
             Taken::Nothing if self.is_maximum => "no limit".to_owned(),
-            Taken::Nothing => "no capacity at all".to_owned(),
+            taken if taken.portions().iter().all(|portion| portion.number() == 0.0) => {
+                "nothing at all".to_owned()
+            }
             taken => taken.to_string(),
         }
     }

@@ -1,7 +1,10 @@
 //! What shows only once the shares are worked out, mostly on a cluster's nodes.
 
+use std::collections::BTreeSet;
+
 use super::labels::is_given;
 use super::review::{Review, note_if, quoted};
+use super::shares::ByLabel;
 use super::users::percent;
 use crate::conf::PREFIX;
 use crate::diagnostic::{Diagnostic, Findings, Rule, closest, rules};
@@ -58,22 +61,13 @@ pub fn applications(review: &Review, limits: &Limits, findings: &mut Findings) {
     }
 }
 
-/// The checks that need nodes. `configured` holds each partition's figures, by queue.
-pub fn on_nodes(
-    review: &Review,
-    limits: &Limits,
-    configured: &[(String, Vec<Configured>)],
-    findings: &mut Findings,
-) {
-    for partition in &limits.partitions {
-        if partition.nodes == 0 {
-            findings.diagnostics.extend(unknown_label(review, limits, &partition.label));
-            continue;
-        }
-        let figures = configured.iter().find(|(label, _)| *label == partition.label);
-        findings
-            .diagnostics
-            .extend(figures.and_then(|(_, figures)| oversubscribed(review, partition, figures)));
+/// The checks that need nodes.
+pub fn on_nodes(review: &Review, limits: &Limits, configured: &ByLabel, findings: &mut Findings) {
+    let carried = || limits.partitions.iter().filter(|partition| partition.nodes > 0);
+    unknown_labels(review, &carried().map(|partition| partition.label.as_str()).collect(), findings);
+    for partition in carried() {
+        let figures = configured.get(&partition.label);
+        findings.diagnostics.extend(figures.and_then(|figures| oversubscribed(review, partition, figures)));
         for id in review.leaves() {
             findings.diagnostics.extend(
                 below_one_container(review, partition, id).or_else(|| rounded(review, partition, id)),
@@ -82,19 +76,22 @@ pub fn on_nodes(
     }
 }
 
-fn unknown_label(review: &Review, limits: &Limits, label: &str) -> Option<Diagnostic> {
-    let capacity = review
-        .named(&["capacity"])
-        .find(|entry| !label.is_empty() && entry.label == label && is_given(entry))?;
-    let carried =
-        limits.partitions.iter().filter(|partition| partition.nodes > 0 && !partition.label.is_empty());
-    let help = match closest(label, carried.map(|partition| partition.label.as_str())) {
-        Some(meant) => format!("did you mean {}?", quoted(meant)),
-        None => {
-            "give it to nodes with `yarn rmadmin -replaceLabelsOnNode`, or remove these settings".to_owned()
+fn unknown_labels(review: &Review, carried: &BTreeSet<&str>, findings: &mut Findings) {
+    let mut seen = carried.clone();
+    for capacity in review.named(&["capacity"]).filter(|entry| !entry.label.is_empty() && is_given(entry)) {
+        if seen.insert(capacity.label) {
+            let help = match closest(capacity.label, carried.iter().copied()) {
+                Some(meant) => format!("did you mean {}?", quoted(meant)),
+                None => "give it to nodes with `yarn rmadmin -replaceLabelsOnNode`, or remove these settings"
+                    .to_owned(),
+            };
+            findings.report(
+                capacity
+                    .report(&UNKNOWN_LABEL, format!("no node has the label {}", quoted(capacity.label)))
+                    .help(help),
+            );
         }
-    };
-    Some(capacity.report(&UNKNOWN_LABEL, format!("no node has the label {}", quoted(label))).help(help))
+    }
 }
 
 fn oversubscribed(review: &Review, partition: &Partition, figures: &[Configured]) -> Option<Diagnostic> {
@@ -146,8 +143,9 @@ fn rounded(review: &Review, partition: &Partition, id: QueueId) -> Option<Diagno
     let counted = global.calculator.value.counted(&partition.total);
     counted.iter().zip(global.types.names()).enumerate().find_map(|(index, (&total, name))| {
         let (exact, given) = (f64::from(limits.share) * total as f64, limits.min[index]);
-        let loses_one = ![MEMORY, VCORES].contains(&name.as_str()) && exact - given as f64 > 0.999;
-        (loses_one || exact > 0.0 && given == 0).then_some(())?;
+        let loses_one = ![MEMORY, VCORES].contains(&name.as_str())
+            && approx::abs_diff_eq!(exact, given as f64 + 1.0, epsilon = 0.001);
+        (loses_one || exact > 0.0 && exact < 1.0 && given == 0).then_some(())?;
         let (total, given) = (display_amount(name, total), display_amount(name, given));
         let problem = format!(
             "gets {} of the {}, and Hadoop rounds that down to {given} of {total}",

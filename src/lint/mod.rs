@@ -74,11 +74,11 @@ fn advise(
         advice.diagnostics.retain(|diagnostic| !diagnostic.is_error());
         advice.assumptions.clear();
         check_settings(&review, &mut advice);
-        if let Some(running) = running {
-            refresh::check(&review, running, &mut advice);
-        }
         if !findings.has_errors() {
             check_tree(&review, cluster, &mut advice);
+            if let Some(running) = running {
+                refresh::check(&review, running, &mut advice);
+            }
         }
         drop_repeats(&findings, &mut advice);
         findings.extend(advice);
@@ -110,7 +110,7 @@ fn check_settings(review: &Review, advice: &mut Findings) {
 
 /// The checks of the whole tree, which mean nothing unless Hadoop accepts it.
 fn check_tree(review: &Review, cluster: Option<&Cluster>, advice: &mut Findings) {
-    let configured = review.scheduler.configured();
+    let configured: shares::ByLabel = review.scheduler.configured().into_iter().collect();
     let limits = review.scheduler.limits(cluster.unwrap_or(&Cluster::default()));
     shares::check(review, &configured, advice);
     tree::try_creating(review, advice);
@@ -118,8 +118,9 @@ fn check_tree(review: &Review, cluster: Option<&Cluster>, advice: &mut Findings)
     if !limits.total.is_zero() {
         figures::on_nodes(review, &limits, &configured, advice);
     }
-    let default_partition = configured.first().map_or(&[][..], |(_, figures)| figures);
-    advice.diagnostics.extend(users::unreachable_maximum(review, default_partition));
+    advice
+        .diagnostics
+        .extend(configured.get("").and_then(|figures| users::unreachable_maximum(review, figures)));
     advice.diagnostics.extend(placement::no_default_queue(review));
 }
 

@@ -16,7 +16,7 @@ pub const MAX_OTHERS: usize = 3;
 pub struct Review<'a> {
     pub scheduler: &'a Scheduler,
     pub paths: Paths<'a>,
-    /// The settings in force that the scheduler knows: the global ones, then each queue's, in file order.
+    /// The settings in force that the scheduler knows: the global ones, then each queue's, by name.
     pub entries: Vec<Entry<'a>>,
     /// Each queue's part of `entries`.
     by_queue: Vec<Range<usize>>,
@@ -43,7 +43,7 @@ impl<'a> Review<'a> {
                 }
             }
         }
-        review.entries.sort_by_key(|entry| entry.queue);
+        review.entries.sort_by(|a, b| a.queue.cmp(&b.queue).then_with(|| a.order().cmp(&b.order())));
         review.by_queue = vec![0..0; scheduler.queues.len()];
         for (index, entry) in review.entries.iter().enumerate() {
             if let Some(range) = entry.queue.map(|id| &mut review.by_queue[id.0]) {
@@ -90,9 +90,8 @@ impl<'a> Review<'a> {
 
     /// A queue's own setting for one partition.
     pub fn labelled(&self, queue: QueueId, label: &str, name: &str) -> Option<&Entry<'a>> {
-        self.of(queue)
-            .iter()
-            .find(|entry| entry.key.name == name && entry.label == label && entry.template.is_empty())
+        let entries = self.of(queue);
+        entries.binary_search_by_key(&(name, label, ""), Entry::order).ok().map(|index| &entries[index])
     }
 
     /// A setting for all queues.
@@ -171,6 +170,10 @@ impl Entry<'_> {
     /// The queue whose own setting this is: not a global one, nor part of a template.
     pub fn owner(&self) -> Option<QueueId> {
         self.queue.filter(|_| self.template.is_empty())
+    }
+
+    fn order(&self) -> (&str, &str, &str) {
+        (self.key.name, self.label, self.template)
     }
 
     /// Whether `version` has this key. All recent keys came together with flexible auto-creation.

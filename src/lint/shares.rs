@@ -1,5 +1,7 @@
 //! Capacities and maximums that are read as written, but do not make sense together.
 
+use std::collections::BTreeMap;
+
 use super::capacity::resource;
 use super::review::{Review, beside, note_if};
 use super::users::percent;
@@ -23,12 +25,14 @@ rules! {
         the rest is guaranteed to nobody unless a sibling has a weight. Absolute capacities are scaled down to fit.";
 }
 
-/// `configured` holds each partition's figures, by queue.
-pub fn check(review: &Review, configured: &[(String, Vec<Configured>)], findings: &mut Findings) {
+/// Each partition's figures as far as the settings alone give them, by queue.
+pub type ByLabel = BTreeMap<String, Vec<Configured>>;
+
+pub fn check(review: &Review, configured: &ByLabel, findings: &mut Findings) {
     let scheduler = review.scheduler;
     for id in scheduler.ids() {
         for allotment in &scheduler[id].capacities {
-            let Some((_, figures)) = configured.iter().find(|(label, _)| *label == allotment.label) else {
+            let Some(figures) = configured.get(&allotment.label) else {
                 continue;
             };
             if id != QueueId::ROOT {

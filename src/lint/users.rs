@@ -148,7 +148,7 @@ pub fn unreachable_maximum(review: &Review, figures: &[Configured]) -> Option<Di
     const WELL_ABOVE: f32 = 1.25;
     const KEYS: &[&str] = &["user-limit-factor", "maximum-capacity", "capacity"];
     let scheduler = review.scheduler;
-    let shares = |id: QueueId| figures.get(id.0).map_or((0.0, 0.0), |queue| (queue.share, queue.max_share));
+    let shares = |id: QueueId| (figures[id.0].share, figures[id.0].max_share);
     let reach = |id| shares(id).0 * scheduler[id].user_limit_factor.value;
     let mut leaves =
         review.leaves().filter(|&id| reach(id) > 0.0 && reach(id) * WELL_ABOVE < shares(id).1.min(1.0));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::keys::catalog::Value;
 use super::review::{Entry, Review, on_key, quoted, written};
-use crate::conf::{PREFIX, Property};
+use crate::conf::{PREFIX, Property, View};
 use crate::diagnostic::{Diagnostic, Findings, Severity, rules};
 
 rules! {
@@ -47,9 +47,10 @@ pub fn check(review: &Review, findings: &mut Findings) {
 fn duplicate(review: &Review, loser: &Property, winner: &Property) -> Diagnostic {
     let (name, lost, kept) = (&loser.key[PREFIX.len()..], quoted(written(loser)), quoted(written(winner)));
     let (its_file, winning_file) = (loser.key_span.source(), winner.key_span.source());
-    let overrides = &review.scheduler.files.overrides;
-    let is_deliberate = overrides.iter().any(|flags| Arc::ptr_eq(&flags.source, winning_file))
-        || its_file.name().ends_with("-site.xml") && !Arc::ptr_eq(its_file, winning_file) && !winner.is_final;
+    let files = &review.scheduler.files;
+    let is_in_site = files.layers(View::Site).iter().any(|site| Arc::ptr_eq(&site.source, its_file));
+    let is_deliberate = files.overrides.iter().any(|flags| Arc::ptr_eq(&flags.source, winning_file))
+        || is_in_site && !Arc::ptr_eq(its_file, winning_file) && !winner.is_final;
     let (severity, message) = match () {
         () if written(loser) == written(winner) => (Severity::Note, format!("{name} is set to {kept} twice")),
         () if is_deliberate => (Severity::Note, format!("{name} is {kept}, which overrides this {lost}")),

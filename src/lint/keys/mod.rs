@@ -11,7 +11,7 @@ use self::address::{Address, Paths, Tail};
 use self::spelling::Speller;
 use super::review::{Review, note_if, on_key, quoted};
 use crate::conf::{PREFIX, Property, View};
-use crate::diagnostic::{Diagnostic, Findings, rules};
+use crate::diagnostic::{Diagnostic, Findings, closest, rules};
 use crate::queue::QueueId;
 
 rules! {
@@ -108,7 +108,8 @@ fn pathless(review: &Review, speller: &mut Speller, property: &Property, rest: &
     } else if let Some(meant) = speller.global(rest) {
         ignored(format!("did you mean {PREFIX}{meant}?"))
     } else if let Some((path, _)) = queue_key {
-        rootless(path, &format!("root.{path}"))
+        let below_root = path.split_once('.').filter(|(first, _)| closest(first, ["root"]).is_some());
+        rootless(path, &format!("root.{}", below_root.map_or(path, |(_, rest)| rest)))
     } else {
         ignored("remove the property".to_owned())
     }

@@ -37,18 +37,10 @@ impl Excerpt {
         let line = line.start..line.start + text[line].trim_end_matches(['\r', '\n']).len();
         let mark = start.min(line.end)..span.range().end.min(line.end);
 
-        let is_xml = text.trim_start().starts_with('<');
-        let harmless = match key {
-            Some(key) => key.starts_with(HARMLESS) || !hints_at_secret(key),
-            None if is_xml => is_outside_site_settings(&text[..mark.start]) && !span.text().contains("</"),
-            None => !hints_at_secret(&text[..line.end]),
-        };
-        let allowed = match () {
-            () if !harmless => return None,
-            () if is_xml => element(text, &line, &mark),
-            () if hints_at_secret(&text[line.clone()]) => mark.clone(),
-            () => line.clone(),
-        };
+        let allowed = match text.trim_start().starts_with('<') {
+            true => quotable_xml(text, &line, &mark, key),
+            false => quotable_text(text, &line, &mark, key),
+        }?;
         Some(Self::cut(text, number, &line, allowed, mark))
     }
 
@@ -76,6 +68,38 @@ impl Excerpt {
     }
 }
 
+/// The part of a line of XML that may be shown for `mark`.
+fn quotable_xml(
+    text: &str,
+    line: &Range<usize>,
+    mark: &Range<usize>,
+    key: Option<&str>,
+) -> Option<Range<usize>> {
+    let element = element(text, line, mark);
+    let is_harmless = match key {
+        Some(key) => {
+            key.starts_with(HARMLESS) || !hints_at_secret(key) && !hints_at_secret(&text[element.clone()])
+        }
+        None => is_outside_site_settings(&text[..element.end]) && !hints_at_secret(&text[element.clone()]),
+    };
+    is_harmless.then_some(element)
+}
+
+/// The same for other text. With no key to go by, any hint before the line's end rules it out.
+fn quotable_text(
+    text: &str,
+    line: &Range<usize>,
+    mark: &Range<usize>,
+    key: Option<&str>,
+) -> Option<Range<usize>> {
+    match key {
+        Some(key) if hints_at_secret(key) && !key.starts_with(HARMLESS) => None,
+        Some(_) if hints_at_secret(&text[line.clone()]) => Some(mark.clone()),
+        None if hints_at_secret(&text[..line.end]) => None,
+        _ => Some(line.clone()),
+    }
+}
+
 /// From the tag that opens before `mark` to the one that closes after it, with the line's indentation.
 fn element(text: &str, line: &Range<usize>, mark: &Range<usize>) -> Range<usize> {
     let (before, marked, after) =
@@ -86,18 +110,18 @@ fn element(text: &str, line: &Range<usize>, mark: &Range<usize>) -> Range<usize>
     line.start + start..mark.end + closes
 }
 
-/// Whether XML that starts with `before` has reached no setting yet, or last named one of the scheduler's.
+/// Whether XML that starts with `before` has reached no value yet, or last named one of the scheduler's.
 fn is_outside_site_settings(before: &str) -> bool {
     let name = ["<name>", "name="].iter().filter_map(|tag| Some(before.rfind(tag)? + tag.len())).max();
     match name {
         Some(at) => before[at..].trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(HARMLESS),
-        None => !before.contains("<property"),
+        None => !before.contains("value"),
     }
 }
 
 fn hints_at_secret(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    ["env", "passw", "secret", "token", "credential", "key"].iter().any(|word| text.contains(word))
+    ["env", "passw", "secret", "token", "credential", "auth", "key"].iter().any(|word| text.contains(word))
 }
 
 #[cfg(test)]
@@ -135,6 +159,7 @@ mod tests {
     #[test]
     fn a_place_that_may_lie_in_a_secret_is_not_quoted() {
         assert_eq!(quote("<name>ldap.bind</name>\n<value>hunter&2</value>", "&", None), None);
+        assert_eq!(quote("<c><Property name='ldap.bind' value='hunter2'/>", "Property", None), None);
         assert_eq!(quote("[env]\nA = hunter2", "hunter2", None), None);
         assert_eq!(quote("[env]\nA = 7", "7", Some("env.A")), None);
         let scheduler = "<name>yarn.scheduler.capacity.root.env.x</name>\n<value>a&b</value>";

@@ -8,4 +8,5 @@
   <property name="yarn.scheduler.capacity.root.b.capacity" value="[memory=12G,vcores=4]"/> <?expect misread-capacity?>
   <property name="yarn.scheduler.capacity.root.c.capacity" value="[memory=4096,vcores=4,gpu=2]"/> <?expect misread-capacity?>
   <property name="yarn.scheduler.capacity.root.d.capacity" value="[vcores=4]"/> <?expect misread-capacity?>
+  <property name="yarn.scheduler.capacity.root.d.maximum-capacity" value="[memory=1024,memory-mb=2048]"/> <?expect misread-capacity?>
 </configuration>
