@@ -109,7 +109,9 @@ impl Entities {
             if !tag::is_name(name) {
                 return bare_ampersand(fragment, reference);
             }
-            let message = format!("the entity `{}` is not declared", excerpt(reference));
+            // Not its name: the `&` may be part of a password.
+            let message =
+                "this entity is not declared; XML has only `&amp;`, `&lt;`, `&gt;`, `&quot;` and `&apos;`";
             fragment.malformed(reference, message, "write the character itself, or `&amp;` for a plain `&`")
         })
     }
@@ -161,7 +163,7 @@ fn character(fragment: &Fragment, reference: &str) -> Result<char, Fault> {
     let (digits, radix) = number.strip_prefix('x').map_or((number, 10), |digits| (digits, 16));
     let code = u32::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'));
     code.and_then(char::from_u32).filter(|&c| prolog::is_legal(c)).ok_or_else(|| {
-        let message = format!("`{}` is not a character that XML allows", excerpt(reference));
+        let message = "this is not a character that XML allows";
         fragment.malformed(reference, message, "remove it, or write `&amp;` for a plain `&`")
     })
 }

@@ -51,7 +51,7 @@ pub fn attributes<'a>(
         return Ok(attributes);
     }
     let help = r#"write each attribute as name="value", after a blank, and end the tag with `>`"#;
-    let malformed = || fragment.malformed(name, format!("the tag `<{}>` is malformed", excerpt(name)), help);
+    let malformed = || fragment.malformed(name, "this tag is malformed", help);
     for attribute in start.attributes().with_checks(false) {
         let attribute = attribute.map_err(|_| malformed())?;
         let (name, written) = (attribute.key.into_inner(), &raw[range_in(raw, &attribute.value)]);
@@ -178,10 +178,8 @@ fn check_name(fragment: &Fragment, name: &str, help: &str) -> Result<(), Fault> 
     if is_name(local) && prefix.is_none_or(is_name) {
         return Ok(());
     }
-    let message = match name {
-        "" => "`<` is not followed by a name".into(),
-        _ => format!("`{}` is not an XML name", excerpt(name)),
-    };
+    // Not the name itself: a stray `<` may be part of a password.
+    let message = "no XML name stands here";
     Err(fragment.malformed(head(name), message, help))
 }
 

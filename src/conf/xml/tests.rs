@@ -66,6 +66,14 @@ fn malformed_xml_is_refused_at_the_fault() {
 }
 
 #[test]
+fn a_password_with_markup_in_it_is_not_quoted() {
+    for password in ["a&secret;b", "a&#secret;", "a<secret!", "a<secret b"] {
+        let fault = &document(&format!("<c>{}</c>", property("a", password))).findings.diagnostics[0];
+        assert!(!format!("{fault:?}").contains("secret"), "{fault:?}");
+    }
+}
+
+#[test]
 fn odd_but_legal_xml_is_read() {
     let dtd = "<!DOCTYPE c [<!-- ' --><!ENTITY e '&f;&#50;'><!ENTITY f '1'><!ENTITY f '9'>
         <!ELEMENT c (a,(b|c)+)?><!ELEMENT a (#PCDATA|b)*><!ATTLIST a x (p|q) #IMPLIED>]>";
