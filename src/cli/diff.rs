@@ -10,7 +10,7 @@ use super::args::user::UserArgs;
 use super::versions::Answers;
 use super::{Exit, output};
 use crate::conf::{ConfSet, PREFIX, Setting, View};
-use crate::diagnostic::{Assumption, Diagnostic, Error, Findings};
+use crate::diagnostic::{Assumption, Diagnostic, Error, Findings, Severity};
 use crate::diff::{JobChange, JobEffect, Question, Verdict};
 use crate::load;
 use crate::queue::Scheduler;
@@ -91,6 +91,10 @@ pub(super) fn ask(
     let [.., newest] = Version::ALL;
     let mut diff = question.answer(situation.version.unwrap_or(newest));
     situation.assumptions.iter().for_each(|assumption| diff.findings.assume(assumption.clone()));
+    if judge(diff.verdict, &[]) == Exit::Yes {
+        // Of a start and a refresh, only the one that was not asked about is refused.
+        diff.findings.diagnostics.iter_mut().for_each(|it| it.severity = it.severity.min(Severity::Warning));
+    }
     let answers = Answers::ask(situation.version, |version| {
         let (verdict, jobs) = if version == diff.version {
             (diff.verdict, diff.jobs.clone())
@@ -110,7 +114,7 @@ pub(super) fn ask(
 
 fn exit(verdict: Verdict, jobs: &[JobChange]) -> Exit {
     match jobs.iter().map(|job| job.effect).max() {
-        _ if !verdict.refreshes || !verdict.new_starts => Exit::No,
+        _ if !verdict.refreshes => Exit::No,
         Some(JobEffect::StopsFitting) => Exit::No,
         Some(JobEffect::Unknown) => Exit::NoAnswer,
         Some(JobEffect::Unharmed) | None => Exit::Yes,

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::args::cluster::{ClusterArgs, Situation};
 use super::args::conf::{ConfArgs, split_setting};
-use super::output::{self, Format};
+use super::output::Format;
 use super::{Exit, diff};
 use crate::conf::edit::{self, Edits};
 use crate::conf::{ConfSet, Document};
-use crate::diagnostic::{Error, Failure, Severity};
+use crate::diagnostic::{Error, Failure};
 use crate::diff::Question;
 use crate::load;
 use crate::queue::User;
@@ -52,27 +52,15 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     let edits = edits(&args, &files)?;
     let old = args.cluster.situation_of(files, &args.conf)?;
     let (after, new) = edit::apply(&old.files, &before, &edits)?;
-    let (mut report, exit) = effects(&old, &new);
+    let (report, exit) = effects(&old, &new);
     let fate = match exit {
         Exit::Yes if after == before => Fate::Unchanged,
         Exit::Yes if args.write => load::conf::replace(&path, &before, &after).map(|()| Fate::Written)?,
         Exit::Yes => Fate::Previewed,
         _ => Fate::Refused,
     };
-    if report.diff.verdict.new_starts {
-        // What only a refresh refuses does not make the file wrong.
-        report
-            .diff
-            .findings
-            .diagnostics
-            .iter_mut()
-            .for_each(|it| it.severity = it.severity.min(Severity::Warning));
-    }
     let edited = Edited::new(&old.files, &edits, fate, report);
-    match args.format {
-        Format::Human => output::print(&edited.human()),
-        Format::Json => output::print_json(&edited.json()),
-    }?;
+    args.format.print(|| edited.human(), || edited.json())?;
     Ok(exit)
 }
 
@@ -102,11 +90,6 @@ fn edits(args: &Args, files: &ConfSet) -> Result<Edits, Failure> {
 /// For a file that cannot be read, and so cannot be edited.
 fn refuse(document: &Document, format: Format) -> Result<Exit, Error> {
     let found = &document.findings.diagnostics;
-    match format {
-        Format::Human => output::print(&(diagnostics::human(found) + "Nothing was written.\n")),
-        Format::Json => output::print_json(
-            &serde_json::json!({ "accepted": false, "written": false, "diagnostics": diagnostics::json(found) }),
-        ),
-    }?;
+    format.print(|| diagnostics::human(found) + "Nothing was written.\n", || serde_json::json!({ "accepted": false, "written": false, "diagnostics": diagnostics::json(found) }))?;
     Ok(Exit::No)
 }

@@ -120,7 +120,7 @@ fn a_side_that_hadoop_refuses_is_a_no() {
 fn a_job_that_stops_fitting_is_a_no_and_one_that_may_is_no_answer() {
     let smaller = format!("{TWO_QUEUES}; root.default.capacity=90; root.test.capacity=10");
     let with_job = format!("--job job.toml {NODES}");
-    diff(TWO_QUEUES, &smaller, &with_job).exits(1).says("stops fitting (user-limit");
+    diff(TWO_QUEUES, &smaller, &with_job).exits(1).says("train stops fitting. user-limit");
     diff(&smaller, TWO_QUEUES, &with_job).exits(0).says("No job stops fitting");
     diff(&smaller, &smaller, &with_job).exits(0);
     diff(TWO_QUEUES, &smaller, "--job job.toml").exits(2).says("not known");

@@ -10,7 +10,7 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::{diagnostics, escape, table};
-use crate::diagnostic::{Assumption, count, printable};
+use crate::diagnostic::{Assumption, printable};
 use crate::diff::{Changes, Diff, JobChange, JobEffect, Verdict};
 use crate::version::Version;
 use sections::sections;
@@ -105,13 +105,14 @@ impl Report {
             }
             _ => {}
         }
-        let jobs = |effect| self.diff.jobs.iter().filter(|job| job.effect == effect).count();
-        match (jobs(JobEffect::StopsFitting), jobs(JobEffect::Unknown)) {
-            (0, 0) if self.diff.jobs.is_empty() => {}
-            (0, 0) => sentences.push("No job stops fitting.".into()),
-            (0, unknown) => sentences.push(format!("For {} the effect is not known.", count(unknown, "job"))),
-            (stopped, _) => sentences.push(format!("{} would stop fitting.", count(stopped, "job"))),
+        let harmed = self.diff.jobs.iter().filter(|job| job.effect != JobEffect::Unharmed);
+        if !self.diff.jobs.is_empty() && harmed.clone().count() == 0 {
+            sentences.push("No job stops fitting.".into());
         }
+        sentences.extend(harmed.take(MAX_ROWS).map(|JobChange { job, effect, reason, .. }| {
+            let fate = if *effect == JobEffect::Unknown { "may stop fitting" } else { "stops fitting" };
+            format!("{job} {fate}. {}", reason.as_deref().unwrap_or_default())
+        }));
         if self.disagreement.is_empty() {
             sentences.push(format!("Hadoop {} {}.", self.diff.version, self.fate()));
         } else {

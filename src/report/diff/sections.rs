@@ -89,16 +89,16 @@ fn resource(change: &ResourceChange) -> Vec<String> {
 }
 
 fn job(change: &JobChange) -> Vec<String> {
-    let JobChange { job, old_queue, new_queue, old, new, effect, reason } = change;
+    let JobChange { job, old_queue, new_queue, old, new, effect, .. } = change;
     let queue =
         if old_queue == new_queue { new_queue.clone() } else { format!("{old_queue}, then {new_queue}") };
-    let reason = reason.as_deref().unwrap_or_default();
+
     let effect = match effect {
-        JobEffect::Unharmed => String::new(),
-        JobEffect::Unknown => format!("not known ({reason})"),
-        JobEffect::StopsFitting => format!("stops fitting ({reason})"),
+        JobEffect::Unharmed => "",
+        JobEffect::Unknown => "not known",
+        JobEffect::StopsFitting => "stops fitting",
     };
-    vec![job.clone(), queue, old.name().into(), new.name().into(), effect]
+    vec![job.clone(), queue, old.name().into(), new.name().into(), effect.into()]
 }
 
 /// One row for all the queues that change alike, as those that inherit a setting do.
