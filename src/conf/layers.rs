@@ -1,7 +1,7 @@
 //! How the files of a conf directory are laid over each other.
 
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -116,6 +116,8 @@ pub struct Conf {
     frozen: FxHashSet<Arc<str>>,
     pub(super) overridden: FxHashSet<Arc<str>>,
     pub(super) site_is_known: bool,
+    /// How much variables may add to a value, once that has been needed.
+    pub(super) allowance: OnceLock<usize>,
 }
 
 impl Conf {

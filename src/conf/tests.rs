@@ -102,7 +102,7 @@ fn variables_expand_as_in_hadoop() {
 fn too_many_substitutions_and_too_much_text_are_errors() {
     assert_eq!(found(&expand("${ping}", true, &[]).1), ["variable-depth f:1:5"]);
     assert_eq!(found(&expand(&"${x}".repeat(20), true, &[]).1), ["variable-depth f:1:5"]);
-    assert_eq!(found(&expand("${x}${x}", true, &[("x", &"1".repeat(40_000))]).1), ["over-limit f:1:5"]);
+    assert_eq!(found(&expand("${x}${x}", true, &[("x", &"1".repeat(600_000))]).1), ["over-limit f:1:5"]);
 }
 
 #[test]

@@ -10,8 +10,9 @@ use crate::diagnostic::{Assumption, Diagnostic, Findings};
 /// Hadoop's own limit on the substitutions in one value.
 const MAX_SUBSTITUTIONS: usize = 20;
 
-/// The most that substitution may add to one value.
-const MAX_GROWTH_BYTES: usize = 64 << 10;
+/// The most that substitution may add to one value, and to all of them together.
+const MAX_GROWTH_BYTES: usize = 1 << 20;
+const MAX_TOTAL_GROWTH_BYTES: usize = 64 << 20;
 
 /// Keys that values refer to, and that have a default in the files inside Hadoop's jars.
 const DEFAULTS: [(&str, &str); 9] = [
@@ -56,26 +57,36 @@ pub(super) fn expand<'a>(conf: &Conf, property: &'a Property, findings: &mut Fin
         let Some(name) = first(&text) else { return Setting { property, text, known: true } };
         let reference = name.start - "${".len()..name.end + "}".len();
         let value = match look_up(conf, &text[name], property, findings) {
-            Variable::Is(value) => value.to_owned(),
+            Variable::Is(value) => value,
             // Hadoop leaves it as it is, and every later variable too.
             Variable::Undefined => return Setting { property, text, known: true },
             Variable::Unknown => return as_written(false),
         };
-        if value.contains(&text[reference.clone()]) {
-            return as_written(true);
-        }
-        if text.len() + value.len() > written.len() + MAX_GROWTH_BYTES {
-            let message = format!("variables add more than {} KiB to this value", MAX_GROWTH_BYTES >> 10);
+        let allowance = allowance(conf);
+        if text.len() + value.len() > written.len() + allowance {
+            let message = format!("variables add more than {allowance} bytes to this value");
             findings
                 .report(Diagnostic::new(&OVER_LIMIT, message).on(&property.origin()).help("write it out"));
             return as_written(false);
         }
+        if value.contains(&text[reference.clone()]) {
+            return as_written(true);
+        }
+        let value = value.to_owned();
         text.to_mut().replace_range(reference, &value);
     }
     let message = format!("Hadoop gives up on this value after {MAX_SUBSTITUTIONS} substitutions");
     let help = "break the cycle of variables, or write some of them out";
     findings.report(Diagnostic::new(&VARIABLE_DEPTH, message).on(&property.origin()).help(help));
     as_written(false)
+}
+
+/// How many bytes one value may grow by: an equal part of the total.
+fn allowance(conf: &Conf) -> usize {
+    *conf.allowance.get_or_init(|| {
+        let users = conf.properties().filter(|it| it.value.as_deref().and_then(first).is_some()).count();
+        MAX_GROWTH_BYTES.min(MAX_TOTAL_GROWTH_BYTES / users.max(1))
+    })
 }
 
 /// Where the name of the first innermost variable stands. A name holds no blank and no `$`.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::common::Ran;
+use crate::common::{Ran, run, testdata};
 use crate::conf::{TWO_QUEUES, folder, run_in, xml};
 
 const NODES: &str = "--nodes count=10,memory=10g,vcores=10";
@@ -24,6 +24,17 @@ fn diff(old: &str, new: &str, flags: &str) -> Ran {
 fn changes(more: &str, flags: &str) -> Value {
     let ran = diff(TWO_QUEUES, &format!("{TWO_QUEUES}; {more}"), &format!("--format json {flags}"));
     ran.exits(0).json()["changes"].take()
+}
+
+#[test]
+fn the_manuals_examples_are_what_diff_and_set_print() {
+    let manual = std::fs::read_to_string(testdata("../docs/changes.md")).unwrap();
+    let examples: Vec<_> =
+        manual.split("```console\n$ yarnfit ").skip(1).filter_map(|it| it.split_once('\n')).collect();
+    assert_eq!(examples.len(), 2);
+    for (command, rest) in examples {
+        assert_eq!(Some(&*run(command.split(' ')).stdout), rest.split("```").next(), "yarnfit {command}");
+    }
 }
 
 #[test]

@@ -49,7 +49,7 @@ pub fn read(mut blank: Document) -> ConfSet {
 struct Object<'a> {
     #[serde(alias = "Classification")]
     classification: Option<String>,
-    #[serde(borrow, alias = "Properties")]
+    #[serde(borrow, alias = "Properties", alias = "ConfigurationProperties")]
     properties: Option<&'a RawValue>,
     /// What holds the objects that matter.
     #[serde(

@@ -74,9 +74,19 @@ pub fn attributes<'a>(
 #[derive(Default)]
 pub struct Namespaces {
     /// What each prefix has been bound to, innermost last.
-    bindings: FxHashMap<String, Vec<String>>,
+    bindings: FxHashMap<String, Vec<Namespace>>,
+    /// A number for each address, since an address may be long.
+    numbers: FxHashMap<String, usize>,
     /// Each declared prefix with the depth of its element.
     declared: Vec<(usize, String)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Namespace {
+    None,
+    Xml,
+    Declarations,
+    Numbered(usize),
 }
 
 impl Namespaces {
@@ -113,7 +123,9 @@ impl Namespaces {
             let message = "this namespace declaration is empty, or uses a reserved name";
             return Err(fragment.malformed(attribute.name, message, "remove it"));
         }
-        self.bindings.entry(prefix.into()).or_default().push(uri.into());
+        let next = self.numbers.len();
+        let number = *self.numbers.entry(uri.into()).or_insert(next);
+        self.bindings.entry(prefix.into()).or_default().push(Namespace::Numbered(number));
         self.declared.push((depth, prefix.into()));
         Ok(())
     }
@@ -122,7 +134,7 @@ impl Namespaces {
         let mut seen = FxHashSet::default();
         for &Attribute { name, .. } in attributes {
             let expanded = match declared_prefix(name) {
-                Some(prefix) => (XMLNS_NAMESPACE, prefix),
+                Some(prefix) => (Namespace::Declarations, prefix),
                 None => self.resolve(fragment, name)?,
             };
             if !seen.insert(expanded) {
@@ -134,12 +146,12 @@ impl Namespaces {
     }
 
     /// The namespace that a name's prefix stands for, and the rest of the name.
-    fn resolve<'a>(&self, fragment: &Fragment, name: &'a str) -> Result<(&str, &'a str), Fault> {
+    fn resolve<'a>(&self, fragment: &Fragment, name: &'a str) -> Result<(Namespace, &'a str), Fault> {
         match split(name) {
-            (None, local) => Ok(("", local)),
-            (Some("xml"), local) => Ok((XML_NAMESPACE, local)),
-            (Some(prefix), local) => match self.bindings.get(prefix).and_then(|uris| uris.last()) {
-                Some(uri) => Ok((uri, local)),
+            (None, local) => Ok((Namespace::None, local)),
+            (Some("xml"), local) => Ok((Namespace::Xml, local)),
+            (Some(prefix), local) => match self.bindings.get(prefix).and_then(|bound| bound.last()) {
+                Some(&namespace) => Ok((namespace, local)),
                 None => Err(undeclared(fragment, prefix, local)),
             },
         }
