@@ -14,6 +14,16 @@ impl Version {
         self >= Self::V3_4
     }
 
+    /// Whether there is a mode beside the legacy one, which a live ResourceManager does not report.
+    pub fn has_queue_modes(self) -> bool {
+        self >= Self::V3_4
+    }
+
+    /// Whether a blank string counts as no value for a JSON rule's `create`. It depends on Hadoop's Jackson.
+    pub(crate) fn takes_blank_json_booleans(self) -> bool {
+        self != Self::V3_4
+    }
+
     /// Whether a template's ACLs count for the job that makes Hadoop create the queue.
     pub fn checks_template_acls(self) -> bool {
         self >= Self::V3_4

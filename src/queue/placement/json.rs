@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::{Action, BAD_JSON, Fallback, MappingRule, Matcher, narrowed};
 use crate::conf::java;
 use crate::diagnostic::{Diagnostic, Findings, Origin, closest};
+use crate::version::Version;
 
 const SHAPE: &str = r#"write {"rules": [{"type": "user", "matches": "*", "policy": "specified"}]}"#;
 
@@ -43,8 +44,13 @@ const FALLBACKS: [(&str, Fallback); 3] =
     [("skip", Fallback::Skip), ("reject", Fallback::Reject), ("placeDefault", Fallback::Default)];
 
 /// The rules in `text`, which stands at `origin`. Those that Hadoop cannot read are reported.
-pub(super) fn rules(text: &str, origin: &Origin, findings: &mut Findings) -> Vec<MappingRule> {
-    let json = Json { text, origin };
+pub(super) fn rules(
+    text: &str,
+    origin: &Origin,
+    version: Version,
+    findings: &mut Findings,
+) -> Vec<MappingRule> {
+    let json = Json { text, origin, version };
     let items = json.items().map_err(|fault| findings.report(fault)).unwrap_or_default();
     let rule = |item: &RawValue| {
         let mut rule = Fields {
@@ -69,6 +75,7 @@ pub(crate) fn fault_of(text: &str, error: &serde_json::Error) -> (usize, String)
 struct Json<'a> {
     text: &'a str,
     origin: &'a Origin,
+    version: Version,
 }
 
 struct Object<'a> {
@@ -171,7 +178,8 @@ impl Fields<'_> {
         match java::trim(&text) {
             "true" | "True" | "TRUE" => Some(true),
             "false" | "False" | "FALSE" => Some(false),
-            "" | "null" => None,
+            "null" => None,
+            "" if text.is_empty() || self.object.json.version.takes_blank_json_booleans() => None,
             number if !quoted && !number.contains(['.', 'e', 'E']) => {
                 Some(number.trim_start_matches('-') != "0")
             }

@@ -34,15 +34,15 @@ struct Landing<'a> {
 }
 
 impl Landing<'_> {
-    /// The name that the scheduler looks up. It can lead elsewhere than the rule meant.
+    /// The name that the scheduler looks up. On 3.3 it can lead elsewhere than the rule meant.
     fn name(&self, asked: &str) -> String {
         let scheduler = self.scheduler;
         let name = match &self.choice {
+            Some(choice) if scheduler.version.places_by_full_path() => {
+                target::join(choice.parent.as_deref(), &choice.leaf)
+            }
             // Hadoop keeps the name that was asked for if it is the chosen leaf's, in any case.
-            Some(choice) if !choice.leaf.eq_ignore_ascii_case(asked) => target::join(
-                choice.parent.as_deref().filter(|_| scheduler.version.places_by_full_path()),
-                &choice.leaf,
-            ),
+            Some(choice) if !choice.leaf.eq_ignore_ascii_case(asked) => choice.leaf.clone(),
             _ => asked.to_owned(),
         };
         // The suffix goes on the name as given, so a reservable queue takes jobs only by its short name.
@@ -63,9 +63,6 @@ impl Landing<'_> {
     fn path_to_create(&self, name: &str) -> Result<String, Fault> {
         let scheduler = self.scheduler;
         let not_found = || Fault::NotFound(name.to_owned());
-        if scheduler.version.places_by_full_path() && target::is_ambiguous(scheduler, name) {
-            return Err(not_found());
-        }
         let (parent, leaf) = match &self.choice {
             Some(choice) => (choice.parent.as_deref(), &*choice.leaf),
             None => target::split(name),

@@ -111,7 +111,7 @@ impl<'r> Mapper<'_, 'r> {
     fn existing_or_managed(&self, parent: Option<&str>, leaf: &str) -> Result<Option<Choice<'r>>, Refusal> {
         let scheduler = self.scheduler;
         let parent = match parent {
-            None if target::is_ambiguous(scheduler, leaf) => {
+            None if scheduler.is_ambiguous(leaf) => {
                 return Err(self.refusal(&Fault::NotFound(leaf.into())));
             }
             None => scheduler.find(leaf).map(|id| scheduler[id].parent.unwrap_or(id)),

@@ -155,7 +155,7 @@ impl<'a> Reader<'a, '_> {
 
     fn json_rules(&mut self) -> Result<Vec<MappingRule>, Origin> {
         if let Some(inline) = known(self.get("mapping-rule-json"))?.filter(|it| !it.text.is_empty()) {
-            return Ok(json::rules(&inline.text, &inline.origin(), self.findings));
+            return Ok(json::rules(&inline.text, &inline.origin(), self.scheduler.version, self.findings));
         }
         let Some(path) = known(self.get("mapping-rule-json-file"))?.filter(|it| !it.text.is_empty()) else {
             return Ok(Vec::new());
@@ -166,7 +166,7 @@ impl<'a> Reader<'a, '_> {
                 .assume(Assumption::new(&*key, format!("the rules of {name} at {}", path.trimmed())));
             let source = conf::decode(&name, &bytes, self.findings);
             let whole = Origin { key, span: source.span(0..source.text().len()) };
-            return Ok(json::rules(source.text(), &whole, self.findings));
+            return Ok(json::rules(source.text(), &whole, self.scheduler.version, self.findings));
         }
         self.findings.assume(Assumption::new(&*key, format!("valid rules at {}", path.trimmed())));
         let unread =

@@ -62,11 +62,6 @@ impl Fault {
     }
 }
 
-/// Whether several queues have this short name, so that it stands for none.
-pub(super) fn is_ambiguous(scheduler: &Scheduler, name: &str) -> bool {
-    scheduler.find(name).is_none() && scheduler.queues.iter().any(|queue| queue.name() == name)
-}
-
 /// The parent, if there is a dot, and the leaf. Hadoop trims both, but only then.
 pub(super) fn split(path: &str) -> (Option<&str>, &str) {
     path.rsplit_once('.').map_or((None, path), |(parent, leaf)| (Some(java::trim(parent)), java::trim(leaf)))

@@ -21,7 +21,7 @@ use crate::conf::ConfSet;
 use crate::diagnostic::Failure;
 use crate::load::snapshot::{FORMAT, Snapshot};
 use manager::Manager;
-use replies::{Labels, NodesReply, OverviewReply, SchedulerReply};
+use replies::{Labels, NodesReply, Overview, SchedulerReply};
 use tree::Tree;
 
 /// The cluster of the active one among the ResourceManagers at the web `addresses`. `local` is this machine's
@@ -31,7 +31,7 @@ pub fn snapshot(web: &Web, addresses: &[String], local: Option<&ConfSet>) -> Res
     let (scheduler, nodes, labels, overview, site) = thread::scope(|scope| {
         let nodes = scope.spawn(|| manager.get::<NodesReply>("nodes?states=RUNNING"));
         let labels = scope.spawn(|| manager.get::<Option<Labels>>("get-node-labels"));
-        let overview = scope.spawn(|| manager.get_optional::<OverviewReply>("scheduler-overview"));
+        let overview = scope.spawn(|| manager.get_optional::<Overview>("scheduler-overview"));
         let site = scope.spawn(|| site::Site::ask(&manager, local));
         (
             manager.get::<SchedulerReply>("scheduler"),
@@ -50,7 +50,7 @@ pub fn snapshot(web: &Web, addresses: &[String], local: Option<&ConfSet>) -> Res
         ));
     }
     let (tree, labels, mut site) = (Tree::of(&root), labels?.unwrap_or_default(), site?);
-    site.add_resources(&manager, &tree, overview?.map(|it| it.scheduler.minimum_allocation))?;
+    site.add_resources(&manager, &tree, overview?.and_then(|overview| overview.minimum()))?;
     let mut snapshot = Snapshot {
         format: Some(FORMAT),
         hadoop: Some(info.resource_manager_version),

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::replies::{Float, Partition, Properties, Queue, Resource, VectorEntry};
 use super::tree::{Entry, Tree};
 use crate::conf::PREFIX;
+use crate::queue::CREATED;
 use crate::resource::{Amounts, MEMORY};
 
 /// Hadoop drops an empty value, so "none" is a blank.
@@ -125,8 +126,8 @@ impl Writer<'_> {
     fn auto_creation(&mut self) {
         let queue = self.entry.queue;
         if queue.is_auto_created_leaf_queue || queue.creation_method.starts_with("dynamic") {
-            self.keys.insert("yarnfit.created".to_owned(), true.to_string());
-            self.keys.insert(format!("yarnfit.created.{}", self.entry.path), true.to_string());
+            self.keys.insert(CREATED.to_owned(), true.to_string());
+            self.keys.insert(format!("{CREATED}.{}", self.entry.path), true.to_string());
         }
         if queue.auto_create_child_queue_enabled {
             self.set("auto-create-child-queue.enabled", true);

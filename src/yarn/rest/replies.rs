@@ -7,6 +7,7 @@ use std::ops::Deref;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_json::Value;
 
 use crate::resource::Amounts;
 
@@ -58,19 +59,22 @@ pub struct Labels {
 pub struct Label {
     pub name: String,
     /// A boolean, or its text.
-    pub exclusivity: serde_json::Value,
+    pub exclusivity: Value,
 }
 
-/// `scheduler-overview`, from 3.4.
+/// `scheduler-overview`, from 3.4. That version writes it with no wrapper and with its numbers as strings.
 #[derive(Deserialize)]
-pub struct OverviewReply {
-    pub scheduler: Overview,
-}
+pub struct Overview(Value);
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Overview {
-    pub minimum_allocation: Resource,
+impl Overview {
+    /// The smallest container.
+    pub fn minimum(&self) -> Option<Amounts> {
+        let overview = self.0.get("scheduler").unwrap_or(&self.0);
+        let types =
+            overview["minimumAllocation"]["resourceInformations"]["resourceInformation"].as_array()?;
+        let number = |value: &Value| value.as_i64().or_else(|| value.as_str()?.parse().ok());
+        types.iter().map(|it| Some((it["name"].as_str()?, number(&it["value"])?))).collect()
+    }
 }
 
 /// `scheduler-conf`, a template, and `/conf?name=`.

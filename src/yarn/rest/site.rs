@@ -67,14 +67,14 @@ impl Site {
         &mut self,
         manager: &Manager,
         tree: &Tree,
-        minimum: Option<Resource>,
+        minimum: Option<Amounts>,
     ) -> Result<(), Failure> {
         let any = tree.queues().find_map(|queue| queue.partitions().first());
         let types = any.map_or(&[][..], |partition| partition.effective_max_resource.types());
         let others: Vec<&str> = types.iter().skip(2).map(|it| &*it.name).collect();
         match minimum {
             Some(minimum) => {
-                minimum.amounts().iter().for_each(|(name, amount)| self.set_bound("minimum", name, amount))
+                minimum.iter().for_each(|(name, amount)| self.set_bound("minimum", name, amount))
             }
             None => self.add_minimums(manager, &others)?,
         }

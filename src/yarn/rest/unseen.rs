@@ -101,7 +101,7 @@ impl Unseen {
             Settings { scheduler, ..settings.clone() }
         };
         let version = snapshot.hadoop.as_deref().and_then(Version::of_release).map(|(version, _)| version);
-        let Some(version) = version.filter(|&version| version >= Version::V3_4) else { return in_mode(true) };
+        let Some(version) = version.filter(|version| version.has_queue_modes()) else { return in_mode(true) };
         // The queue mode is the one in which the settings give the limits that were reported.
         let likely =
             self.keys.get(LEGACY_MODE).is_none_or(|value| !value.trim().eq_ignore_ascii_case("false"));
