@@ -187,12 +187,14 @@ impl Args {
             return Ok((Follower::new()?, staged.submit()?));
         }
         let Question { conf, conf_args, cluster, .. } = &self.question;
-        let found = conf_args.find(conf.as_deref())?.ok_or_else(|| {
+        // Standard input has been read, and has no site files beside it.
+        let conf = conf.as_deref().filter(|conf| conf.as_os_str() != "-");
+        let found = conf_args.find(conf)?.ok_or_else(|| {
             let help = "name the cluster's conf directory with --conf or $HADOOP_CONF_DIR, or use --local";
             Failure::new("there is no Hadoop configuration to submit with", help)
         })?;
         let staged = self.yarn.stage(&found.files, &cluster.trust, manifest)?;
-        Ok((Follower::new()?, staged.submit(self.yarn.to_find_again(conf.as_deref(), conf_args))?))
+        Ok((Follower::new()?, staged.submit(self.yarn.to_find_again(conf, conf_args))?))
     }
 
     fn conclude(&self, Outcome { report, parting, advice }: Outcome, job: &Job) -> Exit {

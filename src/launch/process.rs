@@ -142,6 +142,19 @@ pub fn memory_of_descendants() -> u64 {
     kilobytes("VmRSS").sum::<u64>().max(kilobytes("VmHWM").max().unwrap_or(0)).div_ceil(1024)
 }
 
+/// In MB: the most that one descendant held, of those that have been reaped. No sampling can miss this.
+pub fn memory_of_the_reaped() -> u64 {
+    #[expect(unsafe_code, reason = "neither std nor rustix has getrusage")]
+    // SAFETY: the struct is plain numbers, and the call writes to nothing else.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+        usage
+    };
+    let units_per_megabyte = if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
+    u64::try_from(usage.ru_maxrss).unwrap_or(0).div_ceil(units_per_megabyte)
+}
+
 /// The operating system refused one of the calls that rarely fail.
 pub fn failure(operation: &str, error: &io::Error) -> Failure {
     let help = "check this machine's limits on processes, memory and open files";

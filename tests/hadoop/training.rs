@@ -27,6 +27,7 @@ fn tensorflow_trains_in_a_network_of_its_own() {
     the_chief_ends_a_parameter_server_job(&trainer);
     one_failed_replica_fails_the_job(&trainer);
     tensorboard_answers_at_the_address_that_is_printed(&trainer);
+    every_role_gets_its_variables_and_lost_files_are_named(&trainer.cluster);
 }
 
 fn mirrored_replicas_agree(trainer: &Trainer) {
@@ -55,6 +56,15 @@ fn tensorboard_answers_at_the_address_that_is_printed(trainer: &Trainer) {
     assert!(eventually("TensorBoard", || trainer.cluster.get(&url)).contains("TensorBoard"));
     job.signal(rustix::process::Signal::INT);
     job.finish().exits(130);
+}
+
+fn every_role_gets_its_variables_and_lost_files_are_named(cluster: &Cluster) {
+    let script = r#"echo "rank=$RANK of $WORLD_SIZE gpus=[${CUDA_VISIBLE_DEVICES-all}]"
+        case $JOB_NAME in chief) touch model.ckpt;; evaluator) sleep 600;; esac"#;
+    let ran =
+        cluster.run(["submit", "--chief", "--evaluator", "--evaluator-grace=1", "--", "sh", "-c", script]);
+    let ran = ran.exits(0).says("[worker:0] rank=1 of 2 gpus=[]").says("the evaluator's time is up");
+    ran.says("to keep them.\n  chief:0: model.ckpt\n\n");
 }
 
 struct Trainer {

@@ -77,7 +77,11 @@ impl Follower {
         let poster = post.clone();
         process::on_signals(signals, move |signal| {
             let hang_up = Input::CutOff("the terminal hung up".to_owned());
-            let _ = poster.send(if signal == SIGHUP { hang_up } else { Input::Interrupt });
+            let is_heard = poster.send(if signal == SIGHUP { hang_up } else { Input::Interrupt }).is_ok();
+            // After the job, the summary may still be stuck behind a reader that has stalled.
+            if !is_heard && signal != SIGHUP {
+                let _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
         })
         .map_err(|error| process::failure("watch for signals", &error))?;
         Ok(Self { inbox, post })

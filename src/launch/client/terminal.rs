@@ -31,7 +31,6 @@ impl Terminal {
                 backlog.fetch_sub(weight(&update), Ordering::Relaxed);
                 if let Err(error) = printer.print(update) {
                     let _ = post.send(Input::CutOff(format!("cannot print the job's output: {error}")));
-                    break;
                 }
             }
             post.send(Input::Printed).is_ok()

@@ -28,7 +28,7 @@ const OUTSIDE_GRACE: Duration = Duration::from_secs(10);
 /// How long what the command left in the background, such as a `tee`, may outlast it.
 const STRAGGLER_GRACE: Duration = Duration::from_millis(100);
 /// The shortest and the longest time between two looks at the task's memory.
-const SAMPLING: (Duration, Duration) = (Duration::from_millis(10), Duration::from_secs(1));
+const SAMPLING: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(2));
 
 pub struct Running<'a> {
     master: &'a Sender,
@@ -135,7 +135,6 @@ impl<'a> Running<'a> {
     /// Sends SIGTERM, once, to every process of the task.
     fn terminate(&mut self, grace: Duration) {
         if self.deadline.is_none() {
-            self.sample_memory();
             let _ = kill_process_group(self.leader, Signal::TERM);
             for stray in process::descendants().iter().filter(|process| process.group != self.leader) {
                 let _ = kill_process(stray.pid, Signal::TERM);
@@ -146,12 +145,15 @@ impl<'a> Running<'a> {
     }
 
     fn sample_memory(&mut self) {
-        let memory = process::memory_of_descendants();
-        if memory > self.peak_memory {
-            self.peak_memory = memory;
-            self.master.tell(&Request::News(News::Peak(memory)));
-        }
+        self.record_memory(process::memory_of_descendants());
         self.next_sample = Instant::now() + (self.began.elapsed() / 4).clamp(SAMPLING.0, SAMPLING.1);
+    }
+
+    fn record_memory(&mut self, megabytes: u64) {
+        if megabytes > self.peak_memory {
+            self.peak_memory = megabytes;
+            self.master.tell(&Request::News(News::Peak(megabytes)));
+        }
     }
 
     fn finish(mut self) -> Exit {
@@ -159,6 +161,7 @@ impl<'a> Running<'a> {
         process::kill_descendants(|pid, status| {
             self.status = self.status.or((pid == self.leader).then_some(status))
         });
+        self.record_memory(process::memory_of_the_reaped());
         let status = self.status.unwrap_or(ExitStatus::from_raw(SIGKILL));
         let cause = status.signal().map(|signal| {
             let name = signal_name(signal).map_or(format!("signal {signal}"), str::to_owned);

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
 
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process};
 
 use super::*;
 
@@ -49,13 +49,10 @@ fn a_reader_that_stalls_does_not_stall_the_task() {
 #[test]
 fn the_summary_has_peak_memory_beside_what_was_asked_for() {
     let desk = Desk::new();
-    let hold = "import time; held = b'x' * (100 << 20); print('holding'); time.sleep(600)";
-    let mut job = Running::start(&mut desk.submit("--memory 3g", &["python3", "-c", hold]));
-    job.wait_for("holding");
-    job.signal(Signal::INT);
-    let ran = job.finish().exits(130);
+    let spike = "import os; held = b'x' * (100 << 20); os._exit(0)";
+    let ran = Ran::of(&mut desk.submit("--memory 3g", &["python3", "-c", spike])).exits(0);
     let row: Vec<_> =
-        ran.stdout.lines().find(|line| line.contains("1 stopped")).unwrap().split_whitespace().collect();
+        ran.stdout.lines().find(|line| line.contains("1 succeeded")).unwrap().split_whitespace().collect();
     assert!((100..200).contains(&row[3].parse().unwrap()) && row[4..] == ["MB", "3", "GiB"], "{row:?}");
 }
 
@@ -96,6 +93,22 @@ fn a_second_interrupt_does_not_wait_for_the_grace() {
     job.signal(Signal::INT);
     job.finish().exits(130);
     wait_until("the task to be killed", || desk.processes().is_empty());
+    desk.assert_tidy();
+}
+
+#[test]
+fn an_interrupt_that_also_ends_the_reader_still_stops_the_job() {
+    let desk = Desk::new();
+    let mut command = desk.shell("", "trap 'await closed; echo saved; exit' TERM; echo armed; await never");
+    let mut client = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut stdout = BufReader::new(client.stdout.take().unwrap());
+    stdout.read_line(&mut String::new()).unwrap();
+    kill_process(Pid::from_child(&client), Signal::INT).unwrap();
+    let mut notes = BufReader::new(client.stderr.take().unwrap()).lines();
+    assert!(notes.any(|line| line.unwrap().starts_with("stopping")));
+    drop((stdout, notes));
+    desk.write("closed", "");
+    assert_eq!(client.wait().unwrap().code(), Some(130));
     desk.assert_tidy();
 }
 
