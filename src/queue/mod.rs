@@ -53,9 +53,9 @@ pub const CREATED: &str = "yarnfit.created";
 pub const MAX_QUEUES: usize = 150_000;
 /// The most levels of queues under root.
 pub const MAX_DEPTH: usize = 100;
-/// The longest path of a queue.
+/// The longest path of a queue, and the longest default label.
 pub const MAX_PATH_BYTES: usize = 1024;
-/// The most that the number of queues times the number of partitions may be.
+/// The most pairs of a queue and a partition, and of a queue and a user's weight that it does not share.
 pub const MAX_CELLS: usize = 1_000_000;
 /// The most resource types, memory and vcores included.
 pub const MAX_RESOURCE_TYPES: usize = 32;
@@ -67,3 +67,6 @@ impl Scheduler {
         read::scheduler(files, version, None)
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -117,6 +117,10 @@ rules! {
     BAD_STORE: Error "bad-store", "The configuration store is not one that Hadoop has",
     "`yarn.scheduler.configuration.store.class` is one of `file`, `memory`, `leveldb`, `zk` and `fs`.\n\nWrite one of these.";
 
+    SITE_VALUE: Error "site-value", "A setting of the ResourceManager around the scheduler has a value that it refuses",
+    "The numbers of attempts and the preemption monitor's interval are above 0, nodes report more often than they \
+     expire, and the order of preemption is `userlimit_first` or `priority_first`.\n\nCorrect the value, or remove the key.";
+
     BAD_TEMPLATE: Error "bad-template", "A leaf-queue-template does not suit its parent",
     "A template may have only its parent's labels, and amounts only under an absolute parent. In Hadoop 3.3 its \
      capacity must also be within its maximum.\n\nChange the template or the parent.";
@@ -138,7 +142,7 @@ rules! {
      on root or on a parent with listed children, every refresh fails with a ClassCastException.\n\n\
      Use `yarn schedulerconf`, or restart.";
 
-    TREE_TOO_LARGE: Error "tree-too-large", "There are more queues, levels or resource types than yarnfit reads",
+    TREE_TOO_LARGE: Error "tree-too-large", "The queue tree is larger than yarnfit reads",
     "These are yarnfit's limits, far above real use, and not Hadoop's. The message names the one that was passed.\n\n\
      Check whether the file was generated as intended.";
 

@@ -56,6 +56,11 @@ impl Version {
         self >= Self::V3_4
     }
 
+    /// Whether it works out the queues' limits at start, before there is a node.
+    pub(crate) fn sizes_queues_at_start(self) -> bool {
+        self >= Self::V3_4
+    }
+
     /// Whether asynchronous scheduling is on unless it is turned off.
     pub(crate) fn schedules_asynchronously(self) -> bool {
         self >= Self::V3_5

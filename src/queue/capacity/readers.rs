@@ -36,10 +36,15 @@ pub fn is_bracketed(text: &str) -> bool {
     inside_brackets(text).is_some_and(|inside| !inside.contains('%'))
 }
 
-/// The amounts in brackets. `None` without memory, whatever else is there.
-pub fn amounts(text: &str, types: &ResourceTypes, version: Version) -> Result<Option<Resources>, Unreadable> {
-    let Some(inside) = inside_brackets(text).filter(|_| is_bracketed(text)) else { return Ok(None) };
-    let mut amounts = types.zero();
+/// The amounts in brackets, `None` without memory, whatever else is there. Hadoop converts a custom resource
+/// and yet keeps its unit; if one has a unit, the second part has the amounts with that applied again.
+pub fn amounts(
+    text: &str,
+    types: &ResourceTypes,
+    version: Version,
+) -> Result<(Option<Resources>, Option<Box<Resources>>), Unreadable> {
+    let Some(inside) = inside_brackets(text).filter(|_| is_bracketed(text)) else { return Ok((None, None)) };
+    let (mut amounts, mut in_base_units) = (types.zero(), types.zero());
     for item in java::trim(inside).split(',') {
         let Some((name, value)) = name_and_value(item) else { continue };
         let Some(index) = index_of(java::trim(name), types) else { continue };
@@ -54,8 +59,11 @@ pub fn amounts(text: &str, types: &ResourceTypes, version: Version) -> Result<Op
             )
             .ok_or_else(|| unreadable(text, value))?;
         amounts[index] = if index == Resources::VCORES { i64::from(amount as i32) } else { amount };
+        in_base_units[index] =
+            units::in_base(amounts[index], if index > Resources::VCORES { unit } else { "" });
     }
-    Ok(Some(amounts).filter(|amounts| amounts.memory() != 0))
+    let in_base_units = (in_base_units != amounts).then(|| Box::new(in_base_units));
+    Ok(if amounts.memory() == 0 { (None, None) } else { (Some(amounts), in_base_units) })
 }
 
 /// What the newest reader makes of a capacity.

@@ -61,6 +61,8 @@ pub struct Reading {
     pub(in crate::queue) bracketed: bool,
     /// The absolute value of legacy mode.
     pub(in crate::queue) amounts: Option<Resources>,
+    /// The same with the units of custom resources applied, if there are any.
+    pub(in crate::queue) in_base_units: Option<Box<Resources>>,
     /// The value outside legacy mode.
     pub(in crate::queue) vector: Vector,
     /// Whether it was refused or cannot be known here, so that nothing more should be said about it.
@@ -71,6 +73,11 @@ impl Reading {
     /// The place in the file of a range of [`text`](Self::text).
     pub fn span(&self, range: Range<usize>) -> Option<Span> {
         self.origin.as_ref().map(|origin| origin.span.within(&self.text, range))
+    }
+
+    /// The amounts as Hadoop compares them on a cluster of `total`. Only with no nodes does it heed units.
+    pub(in crate::queue) fn compared_on(&self, total: &Resources) -> Option<&Resources> {
+        self.in_base_units.as_deref().filter(|_| total.is_zero()).or(self.amounts.as_ref())
     }
 
     /// The percentage over 100, in Hadoop's 32-bit floats.

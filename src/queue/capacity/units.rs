@@ -35,6 +35,11 @@ pub fn convert(value: i64, from: &str, to: &str) -> Option<i64> {
     }
 }
 
+/// `value` `unit` with no unit, as far as 64 bits hold it.
+pub fn in_base(value: i64, unit: &str) -> i64 {
+    fraction(unit).map_or(value, |(times, over)| value.saturating_mul(times) / over)
+}
+
 fn fraction(unit: &str) -> Option<(i64, i64)> {
     UNITS.iter().find(|(name, ..)| *name == unit).map(|&(_, times, over)| (times, over))
 }

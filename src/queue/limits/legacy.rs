@@ -37,7 +37,9 @@ impl Division<'_> {
                     let Nominal { share, max_share } =
                         nominal.times(claim.fraction.max(weighed), allotment.maximum.fraction());
                     // The 32-bit share is why 70% of 10 GPUs is 6.
-                    let (min, max) = (self.nodes.scaled(share.into()), self.nodes.scaled(max_share.into()));
+                    let (min, mut max) =
+                        (self.nodes.scaled(share.into()), self.nodes.scaled(max_share.into()));
+                    max[Resources::VCORES] = max[Resources::VCORES].min(i32::MAX.into());
                     Effective { min, max, share, max_share }
                 }
                 allotment => {

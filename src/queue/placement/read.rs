@@ -84,11 +84,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn check_class(&mut self, name: &str, origin: &Origin) {
-        let is_word = |part: &str| {
-            part.starts_with(|c: char| !c.is_numeric())
-                && part.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
-        };
-        if name.contains('.') && name.split('.').all(is_word) && !name.starts_with("org.apache.hadoop.") {
+        if crate::queue::read::classes::is_sites_class(name) {
             return self
                 .findings
                 .assume(Assumption::new(ENGINES, format!("the class {name} on the class path")));

@@ -1,19 +1,17 @@
-//! One queue's capacities, and their checks against each other and against the parent's.
+//! One queue's capacities, as each of Hadoop's readers takes them.
 
 use std::ops::Range;
 
+use super::advice::advice;
 use super::keys::{LABELS, Node, Scope};
 use super::queue::narrowed;
-use super::{Reader, also, quoted};
+use super::{Reader, quoted};
 use crate::conf::{Setting, java};
 use crate::diagnostic::{Diagnostic, Origin};
 use crate::queue::capacity::readers::{self, Unreadable};
-use crate::queue::capacity::{self, Allotment, Capacity, Measure, Nominal, Portion, Reading, Taken, units};
-use crate::queue::rules::{
-    ABOVE_MAXIMUM, BAD_CAPACITY, CAPACITY_RANGE, LABEL_CAPACITY, MIXED_CAPACITIES, WEIGHT_MAXIMUM,
-};
+use crate::queue::capacity::{Allotment, Nominal, Portion, Reading, Taken};
+use crate::queue::rules::{BAD_CAPACITY, CAPACITY_RANGE};
 use crate::queue::{Global, Kind, Queue};
-use crate::resource::Resources;
 
 /// Hadoop's tolerance when it entitles a created leaf.
 pub const ENTITLEMENT_TOLERANCE: f32 = 0.001;
@@ -143,7 +141,7 @@ impl<'a> Reader<'a> {
             self.error(&CAPACITY_RANGE, &origin, message, help);
             (reading.doubtful, reading.percent) = (true, default);
         }
-        reading.weight = reading.weight.filter(|&weight| weight >= 0.0);
+        reading.weight = reading.weight.filter(|&weight| weight >= 0.0 || weight.is_nan());
         if !strict && reading.percent == -1.0 {
             reading.percent = 100.0;
         }
@@ -165,7 +163,7 @@ impl<'a> Reader<'a> {
             reading.weight = readers::weight(text)?;
         }
         if seen.amounts {
-            reading.amounts = readers::amounts(text, &global.types, self.version)?;
+            (reading.amounts, reading.in_base_units) = readers::amounts(text, &global.types, self.version)?;
         }
         if seen.vector {
             reading.vector = readers::vector(text, &global.types, self.version)?;
@@ -178,204 +176,16 @@ impl<'a> Reader<'a> {
         let message = format!("Hadoop {} cannot read `{part}` in a {name}", self.version);
         let diagnostic =
             Diagnostic::new(&BAD_CAPACITY, message).at(&origin.span.within(&reading.text, range));
-        self.refuse(origin, diagnostic.help(self.advice(&reading.text, name)));
+        self.refuse(origin, diagnostic.help(advice(&reading.text, name, self.version)));
     }
 
-    /// How to write what was meant so that Hadoop reads it.
-    fn advice(&self, text: &str, name: &str) -> String {
-        let too_new =
-            "weights, and percentages in brackets, need Hadoop 3.4; write a plain percentage".to_owned();
-        match capacity::parse(text) {
-            Ok(Capacity::Uniform(value)) => match value.measure {
-                Measure::Percent => format!("write {}", value.number),
-                Measure::Weight | Measure::Absolute("W") if name != "capacity" => {
-                    "a maximum cannot be a weight; write a percentage".to_owned()
-                }
-                Measure::Weight | Measure::Absolute("W") if !self.version.has_weights() => too_new,
-                Measure::Weight | Measure::Absolute("W") => {
-                    format!("write {}w, with nothing after it", value.number)
-                }
-                Measure::Absolute(unit) => {
-                    format!("an amount goes in brackets: [memory={},vcores=...]", amount(value.number, unit))
-                }
-            },
-            Ok(Capacity::Vector(items)) => {
-                let item = |item: &capacity::Item| match item.quantity.measure {
-                    Measure::Absolute(unit) => {
-                        Some(format!("{}={}", item.name, amount(item.quantity.number, unit)))
-                    }
-                    _ if !self.version.has_weights() => None,
-                    Measure::Percent => Some(format!("{}={}%", item.name, item.quantity.number)),
-                    Measure::Weight => Some(format!("{}={}w", item.name, item.quantity.number)),
-                };
-                let items: Option<Vec<String>> = items.iter().map(item).collect();
-                items.map_or(too_new, |items| format!("write [{}], on one line", quoted(&items.join(","))))
-            }
-            Err(error) => {
-                format!("{error}; write a percentage such as 50, or amounts such as [memory=4Gi,vcores=4]")
-            }
-        }
-    }
-
-    /// Checks the maximum in brackets against the parent's and the capacity, and notes the one that holds.
-    fn ceiling(&mut self, allotment: &mut Allotment, queue: &Queue, queues: &[Queue], global: &Global) {
-        let Allotment { label, capacity, maximum, .. } = &*allotment;
-        if capacity.amounts.is_none() && maximum.amounts.is_none() {
-            return;
-        }
-        let total = self.cluster(None, global);
-        let exceeds = |a: &Resources, b: &Resources| global.calculator.value.compare(&total, a, b).is_gt();
-        let above = queue.parent.and_then(|parent| queues[parent.0].allotment(label)?.ceiling.as_ref());
-        let above = above.filter(|above| self.version.has_weights() || exceeds(above, &global.types.zero()));
-        let checks_inherited = self.version.has_weights();
-        let mut complain = |low: &Reading, what: &str, ceiling: &Resources, own: bool| {
-            let (Some(amounts), Some(origin)) = (&low.amounts, &low.origin) else { return };
-            if !exceeds(amounts, ceiling) || maximum.doubtful {
-                return;
-            }
-            let mut ancestors = ancestors(queue, queues).filter_map(|above| above.allotment(label));
-            let bound = if own {
-                Some(maximum)
-            } else {
-                ancestors.find(|above| above.maximum.amounts.is_some()).map(|above| &above.maximum)
-            };
-            let whose = if own { "its maximum" } else { "its parent's maximum" };
-            let (amounts, ceiling) = (global.types.amounts(amounts), global.types.amounts(ceiling));
-            let message = format!(
-                "the {what} of {}{} ({amounts}) is above {whose} ({ceiling})",
-                queue.path,
-                on_label(label)
-            );
-            let diagnostic = Diagnostic::new(&ABOVE_MAXIMUM, message)
-                .help(format!("lower it to at most {ceiling}, or raise {whose}"));
-            self.refuse(origin, also(diagnostic, bound.and_then(|bound| bound.origin.as_ref()), whose));
-        };
-        match (&maximum.amounts, above) {
-            (Some(own), _) => {
-                above.into_iter().for_each(|above| complain(maximum, "maximum", above, false));
-                complain(capacity, "capacity", own, true);
-            }
-            (None, Some(above)) if checks_inherited => complain(capacity, "capacity", above, false),
-            _ => {}
-        }
-        allotment.ceiling = maximum.amounts.as_ref().or(above).cloned();
-    }
-
-    /// 3.3 holds every queue to its maximum; later versions only a reservable one, as they entitle its child.
-    pub(super) fn percent_within_maximum(
-        &mut self,
-        allotment: &mut Allotment,
-        queue: &Queue,
-        queues: &[Queue],
-    ) {
-        let Nominal { share, max_share } = allotment.nominal;
-        let is_over = match self.version.holds_capacity_to_maximum() {
-            true => share > max_share,
-            false => {
-                queue.kind == Kind::Reservable
-                    && allotment.label.is_empty()
-                    && max_share < share - ENTITLEMENT_TOLERANCE
-            }
-        };
-        if !is_over {
-            return;
-        }
-        let above = ancestors(queue, queues).filter_map(|above| above.allotment(&allotment.label));
-        let lineage: Vec<&Allotment> = std::iter::once(&*allotment).chain(above).collect();
-        let is_told =
-            lineage.iter().any(|allotment| allotment.maximum.doubtful || allotment.capacity.doubtful);
-        let low = lineage.iter().find(|allotment| allotment.maximum.percent < 100.0);
-        if let Some(origin) = low.and_then(|low| low.maximum.origin.as_ref()).filter(|_| !is_told) {
-            let (share, most) = (percent(f64::from(share) * 100.0), percent(f64::from(max_share) * 100.0));
-            let path = origin_path(queue, allotment);
-            let message =
-                format!("{path} is guaranteed {share}% of the partition, and may have at most {most}%");
-            let help =
-                format!("raise this maximum, for example to 100, or lower the capacity of {}", queue.path);
-            let diagnostic = Diagnostic::new(&ABOVE_MAXIMUM, message).help(help);
-            self.refuse(origin, also(diagnostic, allotment.capacity.origin.as_ref(), "the capacity"));
-        }
-        allotment.maximum.doubtful = true;
-    }
-
-    fn is_absolute(&self, capacity: &Reading, is_root: bool, global: &Global) -> bool {
+    pub(super) fn is_absolute(&self, capacity: &Reading, is_root: bool, global: &Global) -> bool {
         match (self.version.has_weights(), global.legacy_mode) {
             (false, _) => capacity.amounts.is_some() && !is_root,
             (true, true) => capacity.bracketed,
             (true, false) => {
                 let is_amount = |portion| matches!(portion, Portion::Absolute(_));
                 capacity.vector.taken != Taken::Nothing && capacity.vector.portions().all(is_amount)
-            }
-        }
-    }
-
-    /// In legacy mode a queue is absolute on all its labels or on none.
-    fn labels_alike(&mut self, queue: &mut Queue, parent: &Queue, global: &Global) {
-        for index in 1..queue.capacities.len() {
-            let (first, Allotment { label, capacity, .. }) =
-                (&queue.capacities[0].capacity, &queue.capacities[index]);
-            if first.doubtful || capacity.doubtful {
-                continue;
-            }
-            let (label, origin) =
-                (quoted(label), self.capacity_origin(queue, &queue.capacities[index].label));
-            if self.is_absolute(capacity, false, global) != queue.absolute {
-                let (without, with) = if queue.absolute { ("is", "is not") } else { ("is not", "is") };
-                let message = format!(
-                    "the capacity of {} {without} absolute, and its capacity on {label} {with}",
-                    queue.path
-                );
-                let help = "give it amounts in brackets on every label that it has a key for, or on none";
-                let diagnostic = Diagnostic::new(&MIXED_CAPACITIES, message).help(help);
-                self.refuse(&origin, also(diagnostic, first.origin.as_ref(), "without a label"));
-            } else if queue.absolute
-                && self.version.has_weights()
-                && !self.has_ratio(parent, &queue.capacities[index].label)
-            {
-                let message =
-                    format!("{} has amounts on {label}, and its parent has no capacity there", queue.path);
-                let help = format!("set {}.{LABELS}.{label}.capacity, or remove this key", parent.path);
-                self.error(&LABEL_CAPACITY, &origin, message, help);
-            } else {
-                continue;
-            }
-            queue.capacities[index].capacity.doubtful = true;
-        }
-    }
-
-    /// Whether Hadoop has worked out by how much `parent` scales its absolute children on `label`. It throws
-    /// a NullPointerException otherwise. A running parent remembers the labels that it had.
-    fn has_ratio(&self, parent: &Queue, label: &str) -> bool {
-        let old = self.running.map(|running| running.scheduler).filter(|old| old.global.legacy_mode);
-        let had_label = || old.and_then(|old| old[old.find(&parent.path)?].allotment(label)).is_some();
-        parent.allotment(label).is_some() || had_label()
-    }
-
-    /// What the calculation outside legacy mode throws on.
-    fn vectors(&mut self, queue: &Queue, parent: &Queue) {
-        for Allotment { label, capacity, maximum, .. } in &queue.capacities {
-            let is_visited = capacity.vector.taken != Taken::Nothing && parent.allotment(label).is_some();
-            let has_weight =
-                maximum.vector.taken.portions().iter().any(|portion| matches!(portion, Portion::Weight(_)));
-            if let Some(origin) = maximum.origin.as_ref().filter(|_| is_visited && has_weight) {
-                let message = format!("the maximum of {} has a weight", queue.path);
-                self.error(&WEIGHT_MAXIMUM, origin, message, "write a percentage or an amount in its place");
-            }
-            let divides = !queue.listed.is_empty() && queue.kind != Kind::Managed;
-            if let (Some((name, _)), Some(origin), true) =
-                (capacity.vector.strangers.first(), &capacity.origin, divides)
-            {
-                let message = format!(
-                    "`{}` is not a registered resource type, and {} has children to share it",
-                    quoted(name),
-                    queue.path
-                );
-                self.error(
-                    &BAD_CAPACITY,
-                    origin,
-                    message,
-                    "remove it, or register it in yarn.resource-types and restart",
-                );
             }
         }
     }
@@ -434,25 +244,6 @@ fn out_of_range(reading: &Reading, strict: bool) -> Option<&'static str> {
             Some("from 0 to 100")
         }
         _ => None,
-    }
-}
-
-fn ancestors<'q>(queue: &Queue, queues: &'q [Queue]) -> impl Iterator<Item = &'q Queue> {
-    let up = |queue: &Queue| queue.parent.map(|parent| &queues[parent.0]);
-    std::iter::successors(up(queue), move |queue| up(queue))
-}
-
-fn origin_path(queue: &Queue, allotment: &Allotment) -> String {
-    format!("{}{}", queue.path, on_label(&allotment.label))
-}
-
-/// A whole amount that Hadoop reads as `number` `unit` was meant.
-fn amount(number: f64, unit: &str) -> String {
-    let binary = format!("{}i", unit.chars().next().unwrap_or('M').to_ascii_uppercase());
-    let unit = if units::is_known(unit) { unit } else { &binary };
-    match units::convert(1, unit, "Mi").filter(|&size| size > 1 && number.fract() != 0.0) {
-        Some(size) => format!("{}", (number * size as f64).round()),
-        None => format!("{}{}", number.round(), if units::is_known(unit) { unit } else { "" }),
     }
 }
 

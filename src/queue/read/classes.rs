@@ -59,6 +59,20 @@ pub const QUEUE_MANAGER: Choices = Choices {
     classes: &["GuaranteedOrZeroCapacityOverTimePolicy"],
 };
 
+pub const MONITOR: Choices = Choices {
+    what: "a policy that monitors the scheduler",
+    words: &[],
+    package: ["org.apache.hadoop.yarn.server.", "resourcemanager."],
+    classes: &[
+        "monitor.capacity.ProportionalCapacityPreemptionPolicy",
+        "monitor.invariants.MetricsInvariantChecker",
+        "monitor.invariants.ReservationInvariantsChecker",
+        "scheduler.capacity.AutoCreatedQueueDeletionPolicy",
+        "scheduler.capacity.QueueConfigurationAutoRefreshPolicy",
+        "scheduler.capacity.QueueManagementDynamicEditPolicy",
+    ],
+};
+
 impl Reader<'_> {
     /// Checks that `setting` is one of `choices`. `class` is its text as Hadoop hands it to the class loader.
     pub(super) fn choice(&mut self, setting: &Setting, class: &str, choices: &Choices) {
@@ -68,7 +82,7 @@ impl Reader<'_> {
         {
             return;
         }
-        if is_class_name(class) && !class.starts_with("org.apache.hadoop.") {
+        if is_sites_class(class) {
             let needs = format!("{class} on the ResourceManager's classpath, as {}", choices.what);
             return self.findings.assume(Assumption::new(&*setting.property.key, needs));
         }
@@ -93,10 +107,11 @@ impl Choices {
     }
 }
 
-fn is_class_name(text: &str) -> bool {
+/// Whether `text` is a well-formed name of a class that is not Hadoop's, and so may be the site's own.
+pub fn is_sites_class(text: &str) -> bool {
     let is_identifier = |part: &str| {
         part.starts_with(|c: char| !c.is_numeric())
             && part.chars().all(|c| c.is_alphanumeric() || "_$".contains(c))
     };
-    text.contains('.') && text.split('.').all(is_identifier)
+    text.contains('.') && text.split('.').all(is_identifier) && !text.starts_with("org.apache.hadoop.")
 }

@@ -1,17 +1,25 @@
 //! The settings that hold for all queues.
 
-use super::classes::{CALCULATOR, NODE_SORTER};
+use super::classes::{CALCULATOR, NODE_SORTER, is_sites_class};
 use super::keys::Node;
 use super::outline::Outline;
 use super::site::{self, Definition, TYPES};
 use super::{Reader, also, quoted};
 use crate::conf::{Conf, PREFIX, Setting, View};
 use crate::diagnostic::{Assumption, Diagnostic, Origin};
-use crate::queue::rules::{BAD_STORE, MEMORY_CALCULATOR, NODE_SORTING};
+use crate::queue::rules::{MEMORY_CALCULATOR, NODE_SORTING};
 use crate::queue::{Global, Kind, Queue, Sourced};
 use crate::resource::{Calculator, ResourceTypes};
 
 const TOP: &[Node] = &[Node::TOP];
+const SWITCHES: [&str; 6] = [
+    "lazy-preemption-enabled",
+    "multi-node-placement-enabled",
+    "per-node-heartbeat.multiple-assignments-enabled",
+    "rack-locality-full-reset",
+    "reservations-continue-look-all-nodes",
+    "user-metrics.enable",
+];
 const SORTING: &str = "multi-node-sorting.policy";
 const MAX_PRIORITY: &str = "yarn.cluster.max-application-priority";
 
@@ -24,6 +32,8 @@ pub struct Basis {
     pub largest: Vec<Sourced<i64>>,
     /// The setting that keeps the configuration somewhere other than the file.
     pub store: Option<Origin>,
+    /// Whether the monitor that preempts containers runs.
+    pub preempts: bool,
     pub defaults: Defaults,
 }
 
@@ -78,7 +88,11 @@ impl<'a> Reader<'a> {
         if outlines.iter().any(|outline| self.keys.find(&[outline.own], SORTING).is_none()) {
             self.selected_sorting(TOP);
         }
-        self.preemption();
+        if let Some(running) = self.running {
+            global.basis.preempts = self.monitors(self.conf, running.scheduler.global.basis.preempts);
+        }
+        // A switch can fail only by its variables.
+        SWITCHES.iter().for_each(|name| _ = self.get(TOP, name));
         global
     }
 
@@ -135,6 +149,8 @@ impl<'a> Reader<'a> {
             self.typed(&priority, Setting::int);
         }
         self.unmodelled(site);
+        self.attempts_and_heartbeats(site);
+        self.zero_step(registry, &definitions[0], &calculator);
         let mut switch = |key| self.site_setting(site, key).and_then(|setting| setting.boolean());
         let (acls, labels) = (switch("yarn.acl.enable"), switch("yarn.node-labels.enabled"));
         Global {
@@ -152,6 +168,7 @@ impl<'a> Reader<'a> {
                 definitions,
                 largest: Vec::new(),
                 store: self.store(site),
+                preempts: self.monitors(site, false),
                 defaults: Defaults::default(),
             },
         }
@@ -184,7 +201,7 @@ impl<'a> Reader<'a> {
         } else {
             Calculator::Dominant
         };
-        if !setting.trimmed().starts_with("org.apache.hadoop.") && setting.trimmed().contains('.') {
+        if is_sites_class(setting.trimmed()) {
             let needs = "a calculator that compares as DominantResourceCalculator does";
             self.findings.assume(Assumption::new(&*setting.property.key, needs));
         }
@@ -201,45 +218,6 @@ impl<'a> Reader<'a> {
         match &calculator.origin {
             Some(origin) => self.refuse(origin, also(diagnostic, Some(listed), "registered here")),
             None => self.refuse(&Origin { key: key.into(), span: listed.span.clone() }, diagnostic),
-        }
-    }
-
-    fn store(&mut self, site: &'a Conf) -> Option<Origin> {
-        let store = self.site_setting(site, "yarn.scheduler.configuration.store.class")?;
-        match &*store.text {
-            "file" => return None,
-            "memory" => {}
-            "leveldb" | "zk" | "fs" => {
-                let needs = format!(
-                    "a {} store that is empty or holds this very file: once filled, it wins",
-                    store.text
-                );
-                self.findings.assume(Assumption::new(&*store.property.key, needs));
-            }
-            other => {
-                let help = "write one of file, memory, leveldb, zk, fs, with no white space";
-                self.error(
-                    &BAD_STORE,
-                    &store.origin(),
-                    format!("`{}` is not a configuration store", quoted(other)),
-                    help,
-                );
-            }
-        }
-        Some(store.origin())
-    }
-
-    /// Names the site settings that bring in parts of Hadoop that we do not predict.
-    fn unmodelled(&mut self, site: &'a Conf) {
-        let scheduler = self.site_setting(site, "yarn.resourcemanager.scheduler.class");
-        if let Some(other) = scheduler.filter(|class| !class.trimmed().ends_with(".CapacityScheduler")) {
-            let needs = format!("the CapacityScheduler, though the site names {}", quoted(other.trimmed()));
-            self.findings.assume(Assumption::new(&*other.property.key, needs));
-        }
-        let reservations = self.site_setting(site, "yarn.resourcemanager.reservation-system.enable");
-        if let Some(on) = reservations.filter(|setting| setting.boolean() == Some(true)) {
-            let needs = "sound reservation-* settings and no reservations: yarnfit reads neither";
-            self.findings.assume(Assumption::new(&*on.property.key, needs));
         }
     }
 
@@ -305,7 +283,7 @@ impl<'a> Reader<'a> {
     fn sorting_policies(&mut self) {
         let policies = self.keys.under(Node::TOP, SORTING);
         let Some(list) = self.known(&[policies], "names") else { return };
-        for name in site::listed_types(&list).into_iter().filter(|name| !name.is_empty()) {
+        for name in site::trimmed_list(&list).into_iter().filter(|name| !name.is_empty()) {
             self.sorting_class(name, &list, name == "default");
             let interval =
                 self.number(&[self.keys.under(policies, name)], "sorting-interval.ms", Setting::long);
@@ -333,31 +311,5 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
-    }
-
-    /// The monitor that preempts containers parses its numbers when it starts.
-    fn preemption(&mut self) {
-        let monitor = self.site_setting(self.conf, "yarn.resourcemanager.scheduler.monitor.enable");
-        let policies = self.site_setting(self.conf, "yarn.resourcemanager.scheduler.monitor.policies");
-        if monitor.and_then(|monitor| monitor.boolean()) != Some(true)
-            || policies
-                .is_some_and(|policies| !policies.text.contains("ProportionalCapacityPreemptionPolicy"))
-        {
-            return;
-        }
-        let mut setting = |name: &str| {
-            self.site_setting(self.conf, &format!("yarn.resourcemanager.monitor.capacity.preemption.{name}"))
-        };
-        let times = ["monitoring_interval", "max_wait_before_kill"].map(&mut setting);
-        let fractions = [
-            "total_preemption_per_round",
-            "max_ignored_over_capacity",
-            "natural_termination_factor",
-            "intra-queue-preemption.minimum-threshold",
-            "intra-queue-preemption.max-allowable-limit",
-        ]
-        .map(&mut setting);
-        times.iter().flatten().for_each(|time| _ = self.typed(time, Setting::long));
-        fractions.iter().flatten().for_each(|fraction| _ = self.typed(fraction, Setting::float));
     }
 }

@@ -3,17 +3,21 @@
 //! Hadoop stops at its first exception. We go on with a stand-in for the refused value, and say nothing
 //! more that depends on it.
 
+mod advice;
 mod allocation;
+mod bounds;
 pub(super) mod capacities;
-mod classes;
+pub(super) mod classes;
 pub(super) mod global;
 pub(super) mod keys;
+mod manager;
 pub(super) mod outline;
 pub(super) mod queue;
 pub(super) mod siblings;
 pub(super) mod site;
 pub(super) mod template;
 mod unknown_site;
+mod weights;
 
 use std::sync::Arc;
 
@@ -21,7 +25,7 @@ use rustc_hash::FxHashSet;
 
 use self::keys::{Keys, Node};
 use super::placement::Placement;
-use super::rules::BAD_LABEL_KEY;
+use super::rules::{BAD_LABEL_KEY, TREE_TOO_LARGE};
 use super::{CREATED, Global, Queue, QueueId, Scheduler, Sourced};
 use crate::conf::{Conf, ConfSet, PREFIX, Property, Setting, View};
 use crate::diagnostic::{Diagnostic, Findings, Origin, Rule};
@@ -94,12 +98,14 @@ pub(super) struct Reader<'a> {
     blamed: FxHashSet<(&'static str, Arc<str>)>,
     /// The sets of user weights that have been held against a limit.
     weighed: FxHashSet<(usize, u32)>,
+    /// How many user weights have been copied from a parent or held against a limit.
+    weighings: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(files: &'a ConfSet, conf: &'a Conf, keys: &'a Keys<'a>, version: Version) -> Self {
         let (findings, blamed, weighed) = Default::default();
-        Self { files, conf, keys, version, running: None, findings, blamed, weighed }
+        Self { files, conf, keys, version, running: None, findings, blamed, weighed, weighings: 0 }
     }
 
     /// Reports `diagnostic` on a setting, unless that setting has broken the same rule before.
@@ -117,6 +123,12 @@ impl<'a> Reader<'a> {
     /// The same for an error that involves no other place.
     pub fn error(&mut self, rule: &'static Rule, origin: &Origin, message: String, help: impl Into<String>) {
         self.refuse(origin, Diagnostic::new(rule, message).help(help));
+    }
+
+    /// Reports that the input passes one of our own limits.
+    fn too_large(&mut self, origin: &Origin, what: String) {
+        let message = format!("{what}, which is more than yarnfit reads");
+        self.error(&TREE_TOO_LARGE, origin, message, "check that this setting is what was meant");
     }
 
     /// A key of `queue` that is not set, placed where the queue is listed.
@@ -155,7 +167,7 @@ impl<'a> Reader<'a> {
 
     /// Whether the scheduler file includes one that we cannot read, which may hold what seems to be missing.
     fn is_partial(&self) -> bool {
-        !self.files.scheduler.findings.assumptions.is_empty()
+        self.files.scheduler.is_partial
     }
 
     /// What a comparison of resources is made on: a partition's nodes or all, and none at start.

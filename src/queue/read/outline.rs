@@ -7,7 +7,7 @@ use super::keys::{Node, Scope};
 use super::{Reader, quoted};
 use crate::conf::{PREFIX, Setting, java};
 use crate::diagnostic::{Diagnostic, Origin, Severity, Span};
-use crate::queue::rules::{BAD_QUEUE_NAME, NO_QUEUES, RESERVABLE_PARENT, TREE_TOO_LARGE};
+use crate::queue::rules::{BAD_QUEUE_NAME, NO_QUEUES, RESERVABLE_PARENT};
 use crate::queue::{Kind, MAX_CELLS, MAX_DEPTH, MAX_PATH_BYTES, MAX_QUEUES, QueueId};
 
 /// A queue's place in the tree, and where its settings stand.
@@ -152,8 +152,7 @@ impl<'a> Reader<'a> {
         } else {
             return true;
         };
-        let message = format!("the queue tree {passed}, which is more than yarnfit reads");
-        self.error(&TREE_TOO_LARGE, &list.origin(), message, "check that this list is what was meant");
+        self.too_large(&list.origin(), format!("the queue tree {passed}"));
         false
     }
 
@@ -236,11 +235,18 @@ fn is_regular_expression(name: &str) -> bool {
         let is_valid = match c {
             '(' => {
                 open += 1;
-                !chars.as_str().starts_with(['*', '+', '?'])
+                !chars.as_str().starts_with(['*', '+']) && !chars.as_str().starts_with("?)")
             }
             ')' => open.checked_sub(1).map(|left| open = left).is_some(),
             '|' => !chars.as_str().starts_with(['*', '+', '?']),
-            '[' => chars.by_ref().skip(1).any(|c| c == ']'),
+            '[' => {
+                let mut class: Vec<char> = chars.next().into_iter().collect();
+                let is_closed = chars.by_ref().inspect(|&c| class.push(c)).any(|c| c == ']');
+                is_closed
+                    && class
+                        .windows(3)
+                        .all(|range| range[1] != '-' || range[2] == ']' || range[0] <= range[2])
+            }
             '{' => {
                 let (times, rest) = chars.as_str().split_once('}').unwrap_or_default();
                 chars = rest.chars();

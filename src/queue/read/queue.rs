@@ -11,8 +11,8 @@ use super::{Reader, also, quoted};
 use crate::conf::{Setting, java};
 use crate::diagnostic::{Diagnostic, Findings};
 use crate::queue::acl::Access;
-use crate::queue::rules::{BAD_PARALLEL_APPS, BAD_STATE, LABEL_ACCESS, LIFETIME, USER_WEIGHT};
-use crate::queue::{Global, Kind, Queue, Sourced};
+use crate::queue::rules::{BAD_PARALLEL_APPS, BAD_STATE, LABEL_ACCESS, LIFETIME};
+use crate::queue::{Global, Kind, MAX_PATH_BYTES, Queue, Sourced};
 
 impl<'a> Reader<'a> {
     /// Reads a queue whose ancestors are among `queues`.
@@ -39,22 +39,12 @@ impl<'a> Reader<'a> {
         self.user_weights(&mut queue, if is_isolated { scope[0] } else { own });
         self.number(&scope, "priority", Setting::int);
         self.selected_sorting(&scope);
-        if creator == Some(Kind::Flexible) && queue.kind == Kind::Leaf {
-            // Hadoop writes its own defaults over the leaf's keys, and then keeps templates from those keys.
-            let mut templated = |name, default| {
-                let is_free = self.keys.find(&[own], name).is_none();
-                is_free
-                    .then(|| self.number(&templates, name, Setting::float))
-                    .flatten()
-                    .unwrap_or(Sourced::default_of(default))
-            };
-            queue.user_limit_factor = templated("user-limit-factor", -1.0);
-            queue.am_share = templated("maximum-am-resource-percent", 1.0);
-        } else {
-            self.set(&mut queue.am_share, &scope, "maximum-am-resource-percent", Setting::float);
-            if matches!(queue.kind, Kind::Leaf | Kind::Reservable) {
-                self.set(&mut queue.user_limit_factor, &scope, "user-limit-factor", Setting::float);
-            }
+        if global.basis.preempts {
+            self.get(&scope, "disable_preemption");
+        }
+        match (creator, queue.kind) {
+            (Some(Kind::Flexible), Kind::Leaf) => self.created_shares(&mut queue, own, &templates),
+            _ => self.shares(&mut queue, &scope),
         }
         self.capacities(&mut queue, &scope, labelled, queues, global);
         match queue.kind {
@@ -64,6 +54,23 @@ impl<'a> Reader<'a> {
         let has_templates = !templates.is_empty();
         queue.access = self.access(&queue, &scope, if has_templates { &templates } else { &scope });
         queue
+    }
+
+    fn shares(&mut self, queue: &mut Queue, scope: &[Node]) {
+        self.set(&mut queue.am_share, scope, "maximum-am-resource-percent", Setting::float);
+        if matches!(queue.kind, Kind::Leaf | Kind::Reservable) {
+            self.set(&mut queue.user_limit_factor, scope, "user-limit-factor", Setting::float);
+        }
+    }
+
+    /// Hadoop writes its own defaults over a created leaf's keys, and then keeps templates from those keys.
+    fn created_shares(&mut self, leaf: &mut Queue, own: Node, templates: &[Node]) {
+        let mut templated = |name, default| {
+            let scope = if self.keys.find(&[own], name).is_none() { templates } else { &[] };
+            self.number(scope, name, Setting::float).unwrap_or(Sourced::default_of(default))
+        };
+        leaf.user_limit_factor = templated("user-limit-factor", -1.0);
+        leaf.am_share = templated("maximum-am-resource-percent", 1.0);
     }
 
     fn leaf(&mut self, queue: &mut Queue, scope: &[Node], parent: Option<&Queue>) {
@@ -153,6 +160,12 @@ impl<'a> Reader<'a> {
             }
         }
         if let Some(label) = self.known(scope, "default-node-label-expression") {
+            if label.trimmed().len() > MAX_PATH_BYTES {
+                return self.too_large(
+                    &label.origin(),
+                    format!("the default label has more than {MAX_PATH_BYTES} bytes"),
+                );
+            }
             queue.default_label = Sourced { value: label.trimmed().to_owned(), origin: Some(label.origin()) };
         }
     }
@@ -249,48 +262,6 @@ impl<'a> Reader<'a> {
                     "write digits only, with no white space around them",
                 );
             }
-        }
-    }
-
-    fn user_weights(&mut self, queue: &mut Queue, node: Node) {
-        for property in self.keys.below(self.keys.under(node, "user-settings")) {
-            let rest = property.key.split_once(".user-settings.").map_or("", |(_, rest)| rest);
-            // Hadoop searches the key for its pattern, so whatever follows `weight` is let through.
-            let Some((user, tail)) = rest.split_once(".weight") else { continue };
-            let is_seen = match self.version.indexes_keys() {
-                true => user.ends_with(|c: char| !c.is_ascii_whitespace()),
-                false => !user.is_empty() && user.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'),
-            };
-            if is_seen {
-                let setting = self.conf.read(property, &mut self.findings);
-                let Some(weight) = self.typed(&setting, Setting::float) else { continue };
-                Arc::make_mut(&mut queue.user_weights).insert([user, tail].concat(), weight);
-            }
-        }
-    }
-
-    fn weights_within_limit(&mut self, leaf: &Queue) {
-        let percent = &leaf.minimum_user_limit_percent;
-        let most = 100.0 / if percent.value > 100.0 { 100.0 } else { percent.value };
-        if leaf.user_weights.is_empty()
-            || !self.weighed.insert((Arc::as_ptr(&leaf.user_weights).addr(), most.to_bits()))
-        {
-            return;
-        }
-        for (user, Sourced { value, origin }) in leaf.user_weights.iter() {
-            let Some(origin) = origin.as_ref().filter(|_| *value < 0.0 || *value > most) else { continue };
-            let message =
-                format!("the weight of {} is {value}, and {} allows 0 to {most}", quoted(user), leaf.path);
-            let help = match *value > 0.0 {
-                true => format!(
-                    "lower it, or set {}.minimum-user-limit-percent to {} or less",
-                    leaf.path,
-                    (100.0 / value).floor()
-                ),
-                false => "write a weight above 0, and keep minimum-user-limit-percent above 0".to_owned(),
-            };
-            let diagnostic = Diagnostic::new(&USER_WEIGHT, message).help(help);
-            self.refuse(origin, also(diagnostic, percent.origin.as_ref(), "the most is 100 divided by this"));
         }
     }
 }

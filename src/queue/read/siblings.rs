@@ -5,7 +5,7 @@ use approx::abs_diff_eq;
 use super::capacities::{on_label, percent};
 use super::{Reader, also};
 use crate::diagnostic::{Diagnostic, Origin, Severity};
-use crate::queue::capacity::Reading;
+use crate::queue::capacity::{Reading, units};
 use crate::queue::rules::{CHILDREN_ABOVE_PARENT, CHILDREN_SUM, MIXED_CAPACITIES};
 use crate::queue::{Global, Kind, Queue, QueueId};
 use crate::resource::Resources;
@@ -211,9 +211,15 @@ impl Reader<'_> {
     }
 
     fn amounts_within_parent(&mut self, family: &Family, label: &str, global: &Global) {
-        let Reading { amounts: Some(own), origin: Some(origin), .. } = family.own(label) else { return };
-        let sum = total(family, label, global);
-        if global.calculator.value.compare(&self.cluster(Some(label), global), own, &sum).is_ge() {
+        let (nodes, parent) = (self.cluster(Some(label), global), family.own(label));
+        let (Some(own), Some(origin)) = (parent.compared_on(&nodes), &parent.origin) else { return };
+        let mut sum = total(family, label, global);
+        // The sum takes each type's registered unit, whatever the children wrote.
+        for (amount, definition) in sum.iter_mut().zip(&global.basis.definitions).filter(|_| nodes.is_zero())
+        {
+            *amount = units::in_base(*amount, &definition.units);
+        }
+        if global.calculator.value.compare(&nodes, own, &sum).is_ge() {
             return;
         }
         let excess = global.types.amounts(&(&sum - own).each_max(&global.types.zero()));
@@ -293,7 +299,7 @@ pub fn style_of<'q>(
             };
             let marks = [
                 (Style::Percent, capacity.percent > 0.0),
-                (Style::Weight, capacity.weight.is_some()),
+                (Style::Weight, capacity.weight.is_some_and(|weight| weight >= 0.0)),
                 (Style::Absolute, is_absolute),
             ];
             for (style, _) in marks.into_iter().filter(|&(_, applies)| applies) {

@@ -4,9 +4,9 @@ use super::{Reader, also, quoted};
 use crate::conf::{Conf, ConfSet, Setting, View, java};
 use crate::diagnostic::{Assumption, Diagnostic, Origin};
 use crate::queue::capacity::units;
-use crate::queue::rules::{ALLOCATION_RANGE, BAD_RESOURCE_TYPE, LATE_RESOURCE_TYPE, TREE_TOO_LARGE};
+use crate::queue::rules::{ALLOCATION_RANGE, BAD_RESOURCE_TYPE, LATE_RESOURCE_TYPE};
 use crate::queue::{MAX_RESOURCE_TYPES, Sourced};
-use crate::resource::{GPU, MEMORY, ResourceTypes, Resources, VCORES};
+use crate::resource::{Calculator, GPU, MEMORY, ResourceTypes, Resources, VCORES};
 
 /// The key that lists the resource types.
 pub const TYPES: &str = "yarn.resource-types";
@@ -46,16 +46,11 @@ impl<'a> Reader<'a> {
             definitions.push(Definition { name: name.to_owned(), units: String::new(), minimum, maximum });
         }
         let Some(list) = self.site_setting(conf, TYPES) else { return definitions };
-        for name in listed_types(&list) {
+        for name in trimmed_list(&list) {
             if definitions.len() == MAX_RESOURCE_TYPES {
-                let message = format!(
-                    "there are more than {MAX_RESOURCE_TYPES} resource types, which is more than yarnfit reads"
-                );
-                self.error(
-                    &TREE_TOO_LARGE,
+                self.too_large(
                     &list.origin(),
-                    message,
-                    "check that this list is what was meant",
+                    format!("there are more than {MAX_RESOURCE_TYPES} resource types"),
                 );
                 break;
             }
@@ -114,6 +109,21 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The newer key can set a minimum of 0, which the memory-only calculator then divides by.
+    pub(super) fn zero_step(
+        &mut self,
+        registry: &Conf,
+        memory: &Definition,
+        calculator: &Sourced<Calculator>,
+    ) {
+        let divides = calculator.value == Calculator::Memory && self.version.sizes_queues_at_start();
+        let setting = registry.property("yarn.resource-types.memory-mb.minimum-allocation");
+        if let Some(setting) = setting.filter(|_| divides && memory.minimum == 0) {
+            let message = "the minimum allocation of memory is 0, and must be above 0".to_owned();
+            self.error(&ALLOCATION_RANGE, &setting.origin(), message, "set it to 1024, the default");
+        }
+    }
+
     /// A setting outside the scheduler's prefix, if its text can be known here.
     pub(super) fn site_setting(&mut self, conf: &'a Conf, key: &str) -> Option<Setting<'a>> {
         let mut found = crate::diagnostic::Findings::default();
@@ -126,7 +136,7 @@ impl<'a> Reader<'a> {
         Some(setting).filter(|setting| setting.known)
     }
 
-    fn site_long(&mut self, conf: &'a Conf, key: &str) -> Option<Sourced<i64>> {
+    pub(super) fn site_long(&mut self, conf: &'a Conf, key: &str) -> Option<Sourced<i64>> {
         let setting = self.site_setting(conf, key)?;
         self.typed(&setting, Setting::long)
     }
@@ -145,7 +155,8 @@ impl<'a> Reader<'a> {
                 );
             } else if units::is_known(&setting.text) {
                 definition.units = unit;
-            } else {
+            } else if !std::ptr::eq(conf, self.conf) {
+                // Only registering a type tests its unit.
                 let help = "write one of p, n, u, m, k, M, G, T, P, Ki, Mi, Gi, Ti, Pi, with no white space";
                 self.error(&BAD_RESOURCE_TYPE, &origin, format!("`{unit}` is not a unit"), help);
             }
@@ -202,8 +213,8 @@ pub fn each(definitions: &[Definition], amount: impl Fn(&Definition) -> i64) -> 
     definitions.iter().map(amount).collect()
 }
 
-/// Hadoop splits the list on commas and line breaks, and drops only the empty names at its end.
-pub fn listed_types<'s>(list: &'s Setting) -> Vec<&'s str> {
+/// Hadoop's `getTrimmedStrings` splits on commas and line breaks, and drops only the empty names at its end.
+pub fn trimmed_list<'s>(list: &'s Setting) -> Vec<&'s str> {
     let pieces = list.trimmed().split(',').flat_map(|piece| {
         let lines = java::trim(piece).split('\n').map(java::trim);
         lines.filter(move |line| !line.is_empty() || java::trim(piece).is_empty())

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::allocation::parse_sizes;
 use super::keys::Node;
-use super::site::{Definition, SIZES, TYPES, is_type_name, listed_types};
+use super::site::{Definition, SIZES, TYPES, is_type_name, trimmed_list};
 use crate::conf::{Property, Setting, java};
 use crate::diagnostic::{Assumption, Diagnostic, Findings, Origin, closest};
 use crate::queue::MAX_RESOURCE_TYPES;
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
 
 fn types_named(setting: &Setting) -> Vec<String> {
     if &*setting.property.key == TYPES {
-        return listed_types(setting).into_iter().map(str::to_owned).collect();
+        return trimmed_list(setting).into_iter().map(str::to_owned).collect();
     }
     match (capacity::parse(&setting.text), parse_sizes(&setting.text)) {
         (Ok(Capacity::Vector(items)), _) => items.iter().map(|item| item.name.to_owned()).collect(),

@@ -1,11 +1,12 @@
 //! What `yarn rmadmin -refreshQueues` refuses beyond what a start does.
 //!
 //! Hadoop builds the new tree, compares it with the running one, and then moves the new settings into the
-//! running queues, which keep some of their past.
+//! running queues.
+
+mod running;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::capacity::{Allotment, Nominal};
 use super::read::keys::{Keys, Node};
 use super::read::site::SIZES;
 use super::read::{self, Reader, Running, also};
@@ -33,8 +34,8 @@ impl Scheduler {
             let keys = Keys::new(&conf);
             let mut reader = Reader::new(files, &conf, &keys, self.version);
             reader.running = Some(&running);
-            let mut change = Change::new(self, &mut new, cluster, reader);
-            change.check(!findings.has_errors());
+            let mut change = Change::new(self, &mut new, cluster, !findings.has_errors(), reader);
+            change.check();
             findings.extend(change.reader.findings);
         }
         if findings.has_errors() && !Scheduler::start(files, self.version).1.has_errors() {
@@ -58,21 +59,28 @@ struct Change<'a> {
     successors: Vec<Option<QueueId>>,
     /// The old queues that have applications in or under them.
     busy: FxHashSet<QueueId>,
+    /// Whether the new tree has no error. If it has, the checks on the running queues would only repeat it.
+    is_sound: bool,
     reader: Reader<'a>,
 }
 
 impl<'a> Change<'a> {
-    fn new(old: &'a Scheduler, new: &'a mut Scheduler, cluster: &'a Cluster, reader: Reader<'a>) -> Self {
+    fn new(
+        old: &'a Scheduler,
+        new: &'a mut Scheduler,
+        cluster: &'a Cluster,
+        is_sound: bool,
+        reader: Reader<'a>,
+    ) -> Self {
         let paths: FxHashMap<&str, QueueId> = new.ids().map(|id| (new[id].path.as_str(), id)).collect();
         let successors = old.queues.iter().map(|queue| paths.get(queue.path.as_str()).copied()).collect();
         let used = cluster.usage.iter().flatten().filter(|usage| usage.applications > 0);
         let busy =
             used.filter_map(|usage| old.find(&usage.queue)).flat_map(|leaf| old.lineage(leaf)).collect();
-        Self { old, new, cluster, successors, busy, reader }
+        Self { old, new, cluster, successors, busy, is_sound, reader }
     }
 
-    /// The checks on the running tree come only if the new one `is_sound`, as they would repeat its errors.
-    fn check(&mut self, is_sound: bool) {
+    fn check(&mut self) {
         if let Some(store) = &self.old.global.basis.store {
             let message =
                 "the ResourceManager keeps its queues in a store, and refuses refreshQueues".to_owned();
@@ -85,7 +93,7 @@ impl<'a> Change<'a> {
                 Some(next) => self.kept(id, next),
             }
         }
-        if is_sound && !self.reader.findings.has_errors() && self.old.version.rechecks_on_refresh() {
+        if self.is_sound && !self.reader.findings.has_errors() && self.old.version.rechecks_on_refresh() {
             self.running_siblings();
         }
     }
@@ -203,46 +211,6 @@ impl<'a> Change<'a> {
         self.reader.refuse(origin, also(diagnostic, before.filter(|_| now.is_some()), "it was this"));
     }
 
-    fn kept_managed(&mut self, id: QueueId, next: QueueId) {
-        self.state(id, next);
-        let (old, parent) = (self.old, &self.old[id]);
-        if parent.parent.is_none() || parent.children.iter().any(|&child| !old[child].created) {
-            let what = if parent.parent.is_none() { "is root" } else { "has listed children" };
-            let message =
-                format!("no refresh works while {} has auto-create-child-queue and {what}", parent.path);
-            let help = "keep auto-create-child-queue for a parent of its own, with no listed children";
-            return self.reader.error(
-                &NOT_REFRESHABLE,
-                &self.origin(next, "auto-create-child-queue.enabled"),
-                message,
-                help,
-            );
-        }
-        // Hadoop checks the new template against the parent as it was.
-        let mut quiet = Reader::new(&self.new.files, &self.new.conf, self.reader.keys, old.version);
-        for mut template in quiet.template_allotments(&self.new[next], &self.new.global) {
-            if self.new[next].absolute {
-                let help = "make the parent absolute in one refresh, and its template in the next";
-                self.reader.template_kind(parent, &template, "was not", help);
-            }
-            if old.version.holds_capacity_to_maximum() {
-                template.nominal = self
-                    .live_shares(id, &template.label)
-                    .times(template.capacity.fraction(), template.maximum.fraction());
-                self.reader.template_within_maximum(parent, &template);
-            }
-        }
-    }
-
-    fn live_shares(&self, id: QueueId, label: &str) -> Nominal {
-        if !self.old[id].absolute {
-            return self.old[id].allotment(label).map(|allotment| allotment.nominal).unwrap_or_default();
-        }
-        let limits = self.old.limits(self.cluster);
-        let live = limits.partition(label).map(|partition| limits.of(id, partition));
-        live.map(|live| Nominal { share: live.share, max_share: live.max_share }).unwrap_or_default()
-    }
-
     /// A running queue keeps its state unless the file gives it one, or stops an ancestor that was running.
     fn state(&mut self, id: QueueId, next: QueueId) {
         let own_key = format!("{PREFIX}{}.state", self.old[id].path);
@@ -276,42 +244,6 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// Repeats the checks of siblings on the running queues.
-    fn running_siblings(&mut self) {
-        let mut live = self.new.queues.clone();
-        let mut parents = Vec::new();
-        for (was, next) in self.old.queues.iter().zip(&self.successors) {
-            let Some(queue) = next.map(|next| &mut live[next.0]) else { continue };
-            if (was.kind == Kind::Leaf) != (queue.kind == Kind::Leaf) {
-                continue;
-            }
-            remember_labels(queue, was);
-            if matches!(was.kind, Kind::Parent | Kind::Flexible) {
-                (queue.kind, queue.allows_zero_sum) = (was.kind, was.allows_zero_sum);
-                queue.listed = self.running_order(was, queue);
-                parents.extend(*next);
-            }
-        }
-        self.reader.siblings(&live, &self.new.global, parents.into_iter());
-        for error in &mut self.reader.findings.diagnostics.iter_mut().filter(|found| found.is_error()) {
-            error.message += ", as the running ResourceManager sees it";
-        }
-    }
-
-    /// The children in the order of a Java `HashMap` of their paths, into which the old ones went first.
-    fn running_order(&self, was: &Queue, queue: &Queue) -> Vec<QueueId> {
-        let mut children: Vec<QueueId> =
-            was.children.iter().filter_map(|child| self.successors[child.0]).collect();
-        let kept: FxHashSet<QueueId> = children.iter().copied().collect();
-        let mut added: Vec<QueueId> =
-            queue.children.iter().copied().filter(|child| !kept.contains(child)).collect();
-        let entries = was.children.len() + added.len();
-        added.sort_by_cached_key(|&child| bucket(&self.new[child].path, queue.children.len()));
-        children.extend(added);
-        children.sort_by_cached_key(|&child| bucket(&self.new[child].path, entries));
-        children
-    }
-
     fn is_stopped(&self, id: QueueId) -> bool {
         !self.old[id].running.value && !self.busy.contains(&id)
     }
@@ -338,25 +270,4 @@ impl<'a> Change<'a> {
         let missing = self.reader.missing(&self.new[queue], name);
         self.new.conf.property(&missing.key).map_or(missing, |property| property.origin())
     }
-}
-
-/// A running queue keeps the labels that it had, at 0% but with their amounts.
-fn remember_labels(queue: &mut Queue, was: &Queue) {
-    let gone = was.capacities.iter().filter(|old| queue.allotment(&old.label).is_none());
-    let stale: Vec<Allotment> = gone
-        .map(|old| {
-            let mut stale = Allotment::unset(&old.label);
-            stale.capacity.amounts = old.capacity.amounts.clone();
-            stale.capacity.origin = old.capacity.origin.clone().filter(|_| old.capacity.amounts.is_some());
-            stale
-        })
-        .collect();
-    queue.capacities.extend(stale);
-    queue.capacities.sort_by(|a, b| a.label.cmp(&b.label));
-}
-
-/// Where a Java `HashMap` that has held `entries` keeps `key`.
-fn bucket(key: &str, entries: usize) -> usize {
-    let hash = key.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
-    (hash ^ hash >> 16) as usize % (entries * 4).div_ceil(3).next_power_of_two().max(16)
 }
