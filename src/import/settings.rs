@@ -56,11 +56,7 @@ impl<'a> Settings<'a> {
             // Which parts of it are environment values is not known.
             draft.conceal(document.source.span(0..document.source.text().len()));
         }
-        document
-            .findings
-            .diagnostics
-            .drain(..)
-            .for_each(|diagnostic| draft.report(without_entity(diagnostic)));
+        document.findings.diagnostics.drain(..).for_each(|diagnostic| draft.report(diagnostic));
         if is_broken {
             return None;
         }
@@ -213,16 +209,6 @@ impl<'a> Settings<'a> {
             self.draft.report(diagnostic.at(&property.key_span).key(&*key));
         }
     }
-}
-
-/// What XML takes for an entity may be the end of a password with `&` in it.
-fn without_entity(mut diagnostic: Diagnostic) -> Diagnostic {
-    if let Some((before, rest)) = diagnostic.message.split_once("the entity `&")
-        && let Some((_, after)) = rest.rsplit_once('`')
-    {
-        diagnostic.message = format!("{before}the entity here{after}");
-    }
-    diagnostic
 }
 
 /// The known key that `key` is a slip for. Keys share long parts, so only a very near one counts.

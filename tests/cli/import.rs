@@ -41,6 +41,21 @@ fn one_job_asks_for_the_same_in_every_dialect() {
 }
 
 #[test]
+fn fit_takes_each_format_as_it_is() {
+    let demand = |name: &str| {
+        let mut fit =
+            yarnfit(["fit", "--queue", "default", "--format", "json", "--conf", "testdata/example/conf"]);
+        fit.args(["--cluster", "testdata/example/cluster.json"]).arg(testdata("jobs/reference").join(name));
+        Ran::of(&mut fit).exits(0).json()["demand"].clone()
+    };
+    for name in REFERENCE {
+        assert_eq!(demand(name), json!({"memory-mb": 38_912, "vcores": 7, "yarn.io/gpu": 9}), "{name}");
+    }
+    assert_eq!(demand("spark.job")["memory-mb"], 3072 + 6 * 9216);
+    run(["submit", "testdata/jobs/reference/spark.job", "--local"]).exits(2).says("spark-submit");
+}
+
+#[test]
 fn what_import_prints_reads_back_as_the_same_job() {
     let directory = tempfile::tempdir().unwrap();
     for name in REFERENCE.into_iter().chain(["spark.job"]) {
@@ -193,7 +208,6 @@ fn a_scheduler_file_is_not_taken_for_a_tony_xml() {
 fn spark_containers_have_their_overhead() {
     let resolved = load::job::read(&testdata("jobs/reference/spark.job")).unwrap();
     assert_eq!(Plan::unordered(&resolved.job).asked(), Amounts::new((2048 + 384) + 6 * (8192 + 819), 13));
-    assert!(resolved.not_ours.unwrap().message.contains("spark-submit"));
 
     let job = job_of("j.job", "type=spark\nconf.spark.yarn.executor.memoryOverhead=1024", &[]);
     assert_eq!(job["worker"], json!({"instances": 2, "memory": "2g", "vcores": 1}));
@@ -245,8 +259,10 @@ fn a_flag_that_could_be_the_scripts_is_not_guessed_at() {
 
 #[test]
 fn spellings_of_hops_stay_out_of_the_short_help() {
-    let help = run(["import", "-h"]).exits(0).says("--workers").stdout;
-    for flag in ["--main", "--args", "--pses", "--am_memory", "--allocation_timeout", "--max_app_attempts"] {
+    let help = run(["submit", "-h"]).exits(0).says("--workers").stdout;
+    for flag in
+        ["hops", "--main", "--args", "--pses", "--am_memory", "--allocation_timeout", "--max_app_attempts"]
+    {
         assert!(!help.contains(flag), "{flag} in {help}");
     }
 }

@@ -74,9 +74,16 @@ impl Overview<'_> {
         let [parents_min, parents_max] = self.bounds(section, parent);
         let parent = &self.scheduler[parent].path;
         let why_min = self.part_of(&capacity, &format!("the guarantee of {parent} ({parents_min})"));
-        let why_min = why_min.unwrap_or_else(|| "no capacity is in force here".to_owned());
+        let why_min = why_min
+            .unwrap_or_else(|| "no capacity is in force: Hadoop finds none that it takes here".to_owned());
         let whole = format!("the maximum of {parent} ({parents_max})");
-        let why_max = self.part_of(&maximum, &whole).unwrap_or_else(|| format!("by default, {whole}"));
+        let why_max = self.part_of(&maximum, &whole).unwrap_or_else(|| {
+            if max == parents_max {
+                format!("by default, {whole}")
+            } else {
+                format!("none is in force, and Hadoop does not pass on {whole} here")
+            }
+        });
         [
             self.figure("guarantee", min, why_min, allotment.and_then(|it| it.capacity.origin.as_ref())),
             self.figure("maximum", max, why_max, allotment.and_then(|it| it.maximum.origin.as_ref())),

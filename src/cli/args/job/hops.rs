@@ -41,14 +41,15 @@ const MEANINGLESS: &[(&str, bool)] = &[
     ("attempt_failures_validity_interval", true),
 ];
 
+const HEADING: &str = "As in hops-tensorflow";
+
 #[derive(clap::Args)]
-#[command(next_help_heading = "As in hops-tensorflow")]
 pub struct HopsArgs {
     /// Ship this script and run it with --python. With no JOB, the defaults are then 1 PS and 1024 MB a task
-    #[arg(long, value_name = "SCRIPT", hide_short_help = true)]
+    #[arg(long, value_name = "SCRIPT", hide_short_help = true, help_heading = HEADING)]
     main: Option<String>,
     /// The script's arguments: every word up to the next flag of yarnfit
-    #[arg(long, value_name = "WORD", requires = "main", hide_short_help = true)]
+    #[arg(long, value_name = "WORD", requires = "main", hide_short_help = true, help_heading = HEADING)]
     args: Vec<String>,
     #[arg(long = "max_app_attempts", hide = true, conflicts_with = "retries", value_parser = clap::value_parser!(u32).range(1..))]
     max_app_attempts: Option<u32>,

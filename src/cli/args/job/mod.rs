@@ -16,10 +16,10 @@ use crate::load;
 #[command(next_help_heading = "Job")]
 pub struct JobArgs {
     /// A .toml job file, an Azkaban .job file or a tony.xml. Flags override it, and are enough alone
-    #[arg(value_name = "JOB")]
+    #[arg(value_name = "JOB", help_heading = None::<&str>)]
     pub file: Option<PathBuf>,
     /// The program that each task runs, and its arguments. No shell reads them
-    #[arg(value_name = "COMMAND", last = true)]
+    #[arg(value_name = "COMMAND", last = true, help_heading = None::<&str>)]
     command: Vec<String>,
     #[command(flatten)]
     flags: flags::Flags,
