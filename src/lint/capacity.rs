@@ -88,7 +88,8 @@ impl Value<'_> {
         });
         // A fault of the memory can cost the other items too.
         let item = misread.clone().find(|item| resource(item) == MEMORY).or_else(|| misread.next())?;
-        let has_odd_unit = matches!(&item.quantity.measure, Measure::Absolute(unit) if !unit.is_empty() && !unit.ends_with('i'));
+        let is_odd = |unit: &str| !unit.is_empty() && !unit.ends_with('i');
+        let has_odd_unit = matches!(item.quantity.measure, Measure::Absolute(unit) if is_odd(unit));
         if portions.is_some() && has_memory
             || !self.is_ignored() && has_odd_unit && items.iter().all(is_absolute)
         {

@@ -1,9 +1,9 @@
 //! Real keys that do nothing where they stand.
 
 use super::keys::catalog::{MANAGED_TEMPLATE, PARENT_TEMPLATE};
-use super::review::{Entry, Review, likewise, note_if};
+use super::review::{Entry, Review, likewise, note_if, quoted};
 use crate::conf::PREFIX;
-use crate::diagnostic::{Diagnostic, Findings, Severity, rules};
+use crate::diagnostic::{Diagnostic, Findings, Severity, closest, rules};
 use crate::queue::{Kind, QueueId};
 
 rules! {
@@ -21,7 +21,8 @@ rules! {
     FEATURE_OFF: Warning "feature-off", "A setting belongs to a feature that is switched off",
         "Templates and the other settings of auto-creation need its `enabled` key on the same queue, and those of \
         reservations need `reservable`. Preemption settings need `yarn.resourcemanager.scheduler.monitor.enable` \
-        in yarn-site.xml; that is a note.";
+        in yarn-site.xml, and an ordering policy's options need that policy; \
+        those are notes.";
 }
 
 pub fn check(review: &Review, findings: &mut Findings) {
@@ -32,7 +33,8 @@ pub fn check(review: &Review, findings: &mut Findings) {
             needs_switch(review, entry, id)
                 .or_else(|| not_inherited(review, entry, id))
                 .or_else(|| on_root(review, entry))
-                .or_else(|| priority(review, entry)),
+                .or_else(|| priority(review, entry))
+                .or_else(|| policy_option(review, entry)),
         );
     }
     findings.diagnostics.extend(preemption(review));
@@ -188,6 +190,24 @@ fn priority(review: &Review, entry: &Entry) -> Option<Diagnostic> {
         }
         _ => None,
     }
+}
+
+/// Hadoop hands a queue's policy every key below `ordering-policy.`, but its own policies know only two.
+fn policy_option(review: &Review, entry: &Entry) -> Option<Diagnostic> {
+    const FAIR: &str = "fair.enable-size-based-weight";
+    entry.key.name.strip_prefix("ordering-policy.")?;
+    let id = entry.owner()?;
+    let option = &entry.name()[review.scheduler[id].path.len() + ".ordering-policy.".len()..];
+    let policy = review.own(id, "ordering-policy").map_or("fifo", |policy| policy.setting.trimmed());
+    let help = match option {
+        _ if policy.contains(['.', '$']) || policy == "fifo-with-partitions" => return None,
+        FAIR if policy == "fair" || entry.setting.boolean() != Some(true) => return None,
+        FAIR => "set the queue's ordering-policy to fair".to_owned(),
+        _ if closest(option, [FAIR]).is_some() => format!("did you mean ordering-policy.{FAIR}?"),
+        _ => "remove the property".to_owned(),
+    };
+    let message = format!("the ordering policy {} has no option {}", quoted(policy), quoted(option));
+    Some(entry.report(&FEATURE_OFF, message).severity(Severity::Note).help(help))
 }
 
 fn preemption(review: &Review) -> Option<Diagnostic> {

@@ -1,6 +1,6 @@
 //! All that `validate` says: Hadoop's refusals, and warnings and notes on what it accepts.
 //!
-//! The refusals arise in [`queue`](crate::queue). Each other file here holds the rules and checks of one subject.
+//! The refusals arise in [`queue`](crate::queue). Here, each file holds the rules and checks of one subject.
 
 mod access;
 mod allow;
@@ -23,7 +23,7 @@ pub use table::{own_rules, reference, rule, rules};
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::review::Review;
 use crate::cluster::Cluster;
@@ -74,7 +74,7 @@ fn advise(
         advice.diagnostics.retain(|diagnostic| !diagnostic.is_error());
         advice.assumptions.clear();
         check_settings(&review, &mut advice);
-        if !findings.has_errors() {
+        if !findings.has_errors() && review.is_whole() {
             check_tree(&review, cluster, &mut advice);
             if let Some(running) = running {
                 refresh::check(&review, running, &mut advice);
@@ -124,24 +124,25 @@ fn check_tree(review: &Review, cluster: Option<&Cluster>, advice: &mut Findings)
     advice.diagnostics.extend(placement::no_default_queue(review));
 }
 
-/// One mistake gets one diagnostic. So drops advice on a value that loading has refused or warned of in the
-/// same words, and on what follows from a capacity that is misread.
+/// One mistake gets one diagnostic. So drops advice that loading gave already, advice on a value that it
+/// refused, and the figures that follow from a misread capacity. What names the cause of an error stays.
 fn drop_repeats(loaded: &Findings, advice: &mut Findings) {
-    let errors = || loaded.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-    let refused: FxHashSet<_> = errors().filter_map(|error| error.key.as_deref()).collect();
-    let said: FxHashSet<_> =
-        loaded.diagnostics.iter().map(|diagnostic| (diagnostic.rule.name, &diagnostic.key)).collect();
-    let is_cause = |diagnostic: &Diagnostic| std::ptr::eq(diagnostic.rule, &capacity::MISREAD_CAPACITY);
+    let said: FxHashSet<_> = loaded.diagnostics.iter().map(|it| (it.rule.name, it.key.as_deref())).collect();
+    let errors = loaded.diagnostics.iter().filter(|it| it.is_error());
+    let refused: FxHashMap<_, _> = errors.filter_map(|it| Some((it.key.as_deref()?, it.rule.name))).collect();
+    let is_misread = |it: &&Diagnostic| it.rule.name == capacity::MISREAD_CAPACITY.name;
     let misread: FxHashSet<_> =
-        advice.diagnostics.iter().filter(|it| is_cause(it)).map(|it| it.key.clone()).collect();
-    advice.diagnostics.retain(|diagnostic| {
-        // Which of two values is in force may be the very cause of an error.
-        let is_refused = diagnostic.key.as_deref().is_some_and(|key| refused.contains(key))
-            && diagnostic.rule.name != values::DUPLICATE_KEY.name;
-        let follows = !is_cause(diagnostic)
-            && misread.contains(&diagnostic.key)
-            && figures::RULES.contains(&diagnostic.rule);
-        !is_refused && !follows && !said.contains(&(diagnostic.rule.name, &diagnostic.key))
+        advice.diagnostics.iter().filter(is_misread).map(|it| it.key.clone()).collect();
+
+    advice.diagnostics.retain(|it| {
+        let error = it.key.as_deref().and_then(|key| refused.get(key));
+        let repeats_error = error.is_some_and(|&error| match it.rule.name {
+            "duplicate-key" => false,
+            "odd-queue-name" | "misread-capacity" => error != "children-sum",
+            _ => true,
+        });
+        let follows = misread.contains(&it.key) && figures::RULES.contains(&it.rule);
+        !repeats_error && !follows && !said.contains(&(it.rule.name, it.key.as_deref()))
     });
 }
 

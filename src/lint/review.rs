@@ -106,6 +106,13 @@ impl<'a> Review<'a> {
             .filter(|&id| self.scheduler[id].kind == Kind::Leaf && !self.scheduler[id].created)
     }
 
+    /// Whether the tree is all there: no include went unread, and no variable hides a part of it.
+    pub fn is_whole(&self) -> bool {
+        let shapes_tree = |entry: &Entry| entry.key.name == "queues" || entry.key.name.ends_with("capacity");
+        self.scheduler.files.scheduler.findings.assumptions.is_empty()
+            && self.entries.iter().all(|entry| entry.setting.known || !shapes_tree(entry))
+    }
+
     /// Whether the site files are known and leave the switch `key` off.
     pub fn is_off(&self, key: &str) -> bool {
         let switch = self.scheduler.conf.get(key, &mut Findings::default());

@@ -10,7 +10,7 @@ rules! {
     ODD_LIMIT: Warning "odd-limit", "A user limit is outside the range that makes sense",
         "Hadoop tests neither `user-limit-factor` nor `minimum-user-limit-percent`. A factor is a multiple of the \
         queue's guarantee; at 0 or below, a user gets next to nothing. From 3.4, -1 lifts the limit. The minimum \
-        is a percentage, from 1 to 100. A user weight of 0 is a note.";
+        is a percentage, from 1 to 100. A minimum below 1 and a user weight of 0 are notes.";
     AM_FRACTION: Warning "am-fraction", "`maximum-am-resource-percent` is not a fraction",
         "In spite of its name the setting is a fraction, with no range test: `10` means 1000%. Application masters \
         can then fill the queue and wait for ever for their tasks. At 0 or below, one application runs at a time.";
@@ -143,42 +143,63 @@ fn small_allocation(review: &Review, entry: &Entry) -> Option<Diagnostic> {
     Some(entry.report(&SMALL_ALLOCATION, message).help(help))
 }
 
-/// One note for all leaves whose maximum is well above what one user gets. `figures` are the default partition's.
+/// One note for all leaves whose maximum is well above what one user gets, in the default partition.
 pub fn unreachable_maximum(review: &Review, figures: &[Configured]) -> Option<Diagnostic> {
-    const WELL_ABOVE: f32 = 1.25;
     const KEYS: &[&str] = &["user-limit-factor", "maximum-capacity", "capacity"];
     let scheduler = review.scheduler;
-    let shares = |id: QueueId| (figures[id.0].share, figures[id.0].max_share);
-    let reach = |id| shares(id).0 * scheduler[id].user_limit_factor.value;
-    let mut leaves =
-        review.leaves().filter(|&id| reach(id) > 0.0 && reach(id) * WELL_ABOVE < shares(id).1.min(1.0));
-    let first = leaves.next()?;
-    let others: Vec<QueueId> = leaves.collect();
-    let (path, (share, maximum)) = (&scheduler[first].path, shares(first));
-    let likewise = if others.is_empty() {
-        String::new()
-    } else {
-        format!("; likewise in {}", count(others.len(), "more queue"))
-    };
-    let message = format!(
-        "one user of {path} stops near {}, though its maximum is {}{likewise}",
-        percent(reach(first)),
-        percent(maximum)
-    );
+    let reach = |id: QueueId| Some((id, Reach::of(&figures[id.0], scheduler[id].user_limit_factor.value)?));
+    let leaves: Vec<_> = review.leaves().filter_map(reach).collect();
+    let ((first, reach), others) = leaves.split_first()?;
+    let (path, (user, maximum)) = (&scheduler[*first].path, reach.words());
+    let mut message = format!("one user of {path} stops near {user}, though its maximum is {maximum}");
+    if !others.is_empty() {
+        message += &format!("; likewise in {}", count(others.len(), "more queue"));
+    }
     let help = format!(
         "to let one user reach it, set {PREFIX}{path}.user-limit-factor to {}",
-        (maximum / share - 1e-4).ceil()
+        reach.needed_factor()
     );
-    let note = review.on_queue(&UNREACHABLE_MAXIMUM, first, KEYS, message).help(help);
-    Some(others.iter().take(MAX_OTHERS).fold(note, |note, &id| {
-        match KEYS.iter().find_map(|name| review.own(id, name)) {
-            Some(entry) => note.also(
-                entry.span(),
-                format!("{}: {} of {}", scheduler[id].path, percent(reach(id)), percent(shares(id).1)),
-            ),
-            None => note,
+    let mut note = review.on_queue(&UNREACHABLE_MAXIMUM, *first, KEYS, message).help(help);
+    for (id, reach) in others.iter().take(MAX_OTHERS) {
+        if let Some(entry) = KEYS.iter().find_map(|name| review.own(*id, name)) {
+            let (user, maximum) = reach.words();
+            note = note.also(entry.span(), format!("{}: {user} of {maximum}", scheduler[*id].path));
         }
-    }))
+    }
+    Some(note)
+}
+
+/// A leaf's guarantee and maximum, both in MB or both as fractions of the partition.
+struct Reach {
+    guarantee: f32,
+    maximum: f32,
+    is_absolute: bool,
+    factor: f32,
+}
+
+impl Reach {
+    /// `None` unless the maximum is well above what one user gets.
+    fn of(figures: &Configured, factor: f32) -> Option<Self> {
+        let (guarantee, maximum, is_absolute) = match (&figures.min, &figures.max) {
+            (Some(min), Some(max)) => (min.memory() as f32, max.memory() as f32, true),
+            _ => (figures.share, figures.max_share.min(1.0), false),
+        };
+        let user = guarantee * factor;
+        (user > 0.0 && user * 1.25 < maximum).then_some(Self { guarantee, maximum, is_absolute, factor })
+    }
+
+    /// What one user gets, and the maximum.
+    fn words(&self) -> (String, String) {
+        let show = |amount: f32| {
+            if self.is_absolute { display_amount(MEMORY, amount as i64) } else { percent(amount) }
+        };
+        (show(self.guarantee * self.factor), show(self.maximum))
+    }
+
+    fn needed_factor(&self) -> f32 {
+        // The allowance keeps float noise from making 2 into 3.
+        (self.maximum / self.guarantee - 1e-4).ceil()
+    }
 }
 
 /// A fraction as a percentage with two decimals at most, unless it is tiny.

@@ -75,6 +75,8 @@ fn empty(property: &Property, winner: Option<&Property>) -> Option<Diagnostic> {
                 .also(&winner.value_span, "in force")
                 .help("keep one of the two")
         }
+        None if property.is_final => report(format!("{name} is empty and final, so no later value counts"))
+            .help("remove this property, or its `final`"),
         // Apache's stock file has these two, empty.
         None if ["queue-mappings", "workflow-priority-mappings"].contains(&name) => return None,
         None if ["root.acl_submit_applications", "root.acl_administer_queue"].contains(&name) => {

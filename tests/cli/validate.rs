@@ -52,9 +52,11 @@ fn check(folder: &str, exit: i32) {
 
         if folder != "ok" {
             let printed = validate(&args).exits(exit).stdout;
-            insta::with_settings!({
-                snapshot_path => testdata("validate/output"), prepend_module_to_snapshot => false, omit_expression => true,
-            }, { insta::assert_snapshot!(name, printed) });
+            let mut settings = insta::Settings::clone_current();
+            settings.set_snapshot_path(testdata("validate/output"));
+            settings.set_prepend_module_to_snapshot(false);
+            settings.set_omit_expression(true);
+            settings.bind(|| insta::assert_snapshot!(name, printed));
         }
     }
 }
@@ -98,7 +100,10 @@ fn several_configurations_get_one_verdict_each() {
         .exits(1)
         .json();
     assert_eq!((&answer["hadoop"], &answer["accepted"]), (&json!("3.4"), &json!(false)));
-    let results = json!([{"conf": "ok/defaults.xml", "accepted": true}, {"conf": "err/several.xml", "accepted": false}]);
+    let results = json!([
+        {"conf": "ok/defaults.xml", "accepted": true},
+        {"conf": "err/several.xml", "accepted": false},
+    ]);
     assert_eq!(answer["results"], results);
 }
 

@@ -59,7 +59,9 @@ pub fn check(review: &Review, findings: &mut Findings) {
             None => foreign.push(*property),
         }
     }
-    unlisted::check(review, unlisted, &mut speller, findings);
+    if review.is_whole() {
+        unlisted::check(review, unlisted, &mut speller, findings);
+    }
     check_foreign(review, &foreign, &mut speller, findings);
     check_version(review, findings);
 }

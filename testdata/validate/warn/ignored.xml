@@ -8,6 +8,7 @@
   <property name="yarn.scheduler.capacity.root.minimum-user-limit-percent" value="100"/> <?expect not-inherited?>
   <property name="yarn.scheduler.capacity.root.leaf-queue-template.capacity" value="10"/> <?expect feature-off?>
   <property name="yarn.scheduler.capacity.root.default.capacity" value="100"/>
+  <property name="yarn.scheduler.capacity.root.default.ordering-policy.fair.enable-size-based-weight" value="true"/> <?expect feature-off?>
   <property name="yarn.scheduler.capacity.root.default.priority" value="5"/> <?expect ignored-priority?>
   <property name="yarn.scheduler.capacity.root.default.default-application-priority" value="5"/> <?expect ignored-priority?>
   <property name="yarn.scheduler.capacity.root.default.disable_preemption" value="true"/> <?expect feature-off?>

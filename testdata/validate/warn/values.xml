@@ -10,5 +10,6 @@
   <property><name>yarn.scheduler.capacity.node-locality-delay</name><value/></property> <?expect empty-value?>
   <property><name>yarn.scheduler.capacity.root.acl_submit_applications</name><value/></property> <?expect empty-value?>
   <property name="yarn.scheduler.capacity.queue-mappings-override.enable" value="yes"/> <?expect bad-boolean?>
+  <property><name>yarn.scheduler.capacity.root.state</name><value/><final>true</final></property> <?expect empty-value?>
   <property name="yarn.scheduler.capacity.user.alice.max-parallel-apps" value="five"/> <?expect late-number?>
 </configuration>
