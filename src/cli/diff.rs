@@ -56,7 +56,8 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     if old.calculator_unknown {
         suppose_calculator(&mut old, &new);
     }
-    let (user, groups) = if jobs.is_empty() { Default::default() } else { args.user.resolve(|| true)? };
+    let (user, groups) =
+        if jobs.is_empty() { Default::default() } else { args.user.resolve(&new, || true)? };
     old.assumptions.extend(groups);
     let question = Question {
         old: &old.files,

@@ -73,6 +73,12 @@ fn hex_digits(text: &str) -> Option<&str> {
     text.strip_prefix('0')?.strip_prefix(['x', 'X'])
 }
 
+/// Where a Java `HashMap` that has held `entries` keeps `key`.
+pub(crate) fn hash_bucket(key: &str, entries: usize) -> usize {
+    let hash = key.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    (hash ^ hash >> 16) as usize % (entries * 4).div_ceil(3).next_power_of_two().max(16)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

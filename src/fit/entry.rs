@@ -67,6 +67,7 @@ impl<'a> Entry<'a> {
             step: &scheduler.global.minimum_allocation,
             total: &self.limits.total,
             swaps: self.switches().swaps(),
+            is_first_in_leaf: self.ledger.rows(self.leaf).next().is_none(),
             lanes: requests.partitions.iter().map(|&partition| self.lane(partition)).collect(),
             asks: &requests.asks,
             budget: Cell::new(SEARCH_BUDGET),

@@ -22,8 +22,9 @@ impl Explainer<'_> {
     /// Why a job that can complete may stall all the same.
     pub fn may_stall(&self, stall: &Stall) -> Vec<Reason> {
         let what = noun(self.requests.roles[stall.ask]);
-        let cause = self.cause(stall, "if the first containers land badly, ");
+        let mut cause = self.cause(stall);
         if stall.reserved == 0 {
+            cause.message.insert_str(0, "if the first containers land badly: ");
             return vec![cause];
         }
         let message = format!(
@@ -36,7 +37,7 @@ impl Explainer<'_> {
 
     /// Why a job cannot complete: what stops it first in `order`, then what would stop it after that.
     pub fn never(&self, stall: &Stall, order: &[usize]) -> Vec<Reason> {
-        let mut reasons = vec![self.cause(stall, "")];
+        let mut reasons = vec![self.cause(stall)];
         let lent = self.race.lanes.iter().any(|lane| lane.lends);
         for lane in (0..self.race.lanes.len()).filter(|_| !lent) {
             let Some(&last) = order.iter().rfind(|&&ask| self.race.asks[ask].lane == lane) else { continue };
@@ -75,13 +76,13 @@ impl Explainer<'_> {
         reasons
     }
 
-    fn cause(&self, stall: &Stall, when: &str) -> Reason {
+    fn cause(&self, stall: &Stall) -> Reason {
         let ask = &self.race.asks[stall.ask];
         let every: Vec<usize> = (0..self.race.asks.len()).collect();
         // With no reservations in play, the figures are those of the whole job and not of its first part.
-        let mut whole = self.race.holding(&every);
+        let whole = self.race.holding(&every);
         match &stall.block {
-            None => self.no_room(stall, when),
+            None => self.no_room(stall),
             Some(Block::Closed) => {
                 let (path, label) = (&self.entry.queue().path, self.label(ask.lane));
                 let message =
@@ -94,14 +95,14 @@ impl Explainer<'_> {
             }
             Some(Block::User(limit)) if stall.reserved > 0 => self.user_limit(&stall.held, stall.ask, limit),
             Some(Block::User(limit)) => {
-                whole = stall.held.clone();
-                whole.granted[ask.lane] += &(&ask.size * (ask.count - 1 - stall.granted[stall.ask]));
-                self.user_limit(&whole, stall.ask, limit)
+                let mut before_last = stall.held.clone();
+                before_last.granted[ask.lane] += &(&ask.size * (ask.count - 1 - stall.granted[stall.ask]));
+                self.user_limit(&before_last, stall.ask, limit)
             }
         }
     }
 
-    fn no_room(&self, stall: &Stall, when: &str) -> Reason {
+    fn no_room(&self, stall: &Stall) -> Reason {
         let (ask, got) = (&self.race.asks[stall.ask], stall.granted[stall.ask]);
         let (what, size) = (noun(self.requests.roles[stall.ask]), self.entry.amounts(&ask.size));
         let share = match (got, ask.count) {
@@ -118,10 +119,8 @@ impl Explainer<'_> {
         let scarce = self.race.calculator.dominant(self.race.lanes[ask.lane].total, &ask.size).0;
         let holders =
             self.entry.holders(QueueId::ROOT, label, self.entry.resource_name(scarce), |row| Some(&row.used));
-        let message = format!(
-            "{when}there is room for {share} ({size}) on {}{beside}.{holders}",
-            self.nodes_of(ask.lane)
-        );
+        let message =
+            format!("there is room for {share} ({size}) on {}{beside}.{holders}", self.nodes_of(ask.lane));
         Reason {
             partition: label.to_owned(),
             ..Reason::new(Limit::Nodes, message).figures("containers", ask.count, got)

@@ -122,7 +122,7 @@ impl Check<'_> {
     /// Every resource is tested, also those that the calculator ignores.
     fn oversized(&self) -> impl Iterator<Item = Reason> {
         let (entry, scheduler) = (self.entry, self.entry.scheduler());
-        let (asked, cap) = (scheduler.global.types.vector(&self.request.size), self.cap(true));
+        let (asked, cap) = (scheduler.global.types.vector(&self.request.size), self.cap());
         (0..asked.len()).filter(|&index| asked[index] > cap[index]).collect::<Vec<_>>().into_iter().map(
             move |index| {
                 let name = entry.resource_name(index);
@@ -142,20 +142,26 @@ impl Check<'_> {
         )
     }
 
-    /// Rounding up stops at the queue's largest container for the master only.
+    /// Rounding up stops at the site's and the nodes' largest container, but may pass the queue's.
     fn rounded(&self) -> Resources {
         let global = &self.entry.scheduler().global;
         let asked = global.types.vector(&self.request.size);
         // A size that is refused is shown as asked, not cut down.
-        let cap = self.cap(self.role.is_none()).each_max(&asked);
+        let cap = self.site_cap().each_max(&asked);
         global.calculator.value.normalize(&asked, &global.minimum_allocation, &cap)
     }
 
-    fn cap(&self, by_queue: bool) -> Resources {
+    fn cap(&self) -> Resources {
+        // The master is tested before a queue is created for the job.
+        if self.role.is_none() && self.entry.is_new {
+            return self.site_cap();
+        }
+        self.site_cap().each_min(&self.entry.queue().maximum_allocation.value)
+    }
+
+    fn site_cap(&self) -> Resources {
         let site = &self.entry.scheduler().global.maximum_allocation;
-        let cap = self.entry.pools.largest.as_ref().map_or_else(|| site.clone(), |node| site.each_min(node));
-        let exists = self.role.is_some() || !self.entry.is_new;
-        if by_queue && exists { cap.each_min(&self.entry.queue().maximum_allocation.value) } else { cap }
+        self.entry.pools.largest.as_ref().map_or_else(|| site.clone(), |node| site.each_min(node))
     }
 
     fn partition(&self) -> Result<usize, Box<Reason>> {

@@ -2,6 +2,7 @@
 //! on the number of applications. The floats are 32 bits wide wherever Hadoop's are.
 
 use super::{Limits, QueueId, Sourced};
+use crate::conf::java;
 use crate::resource::{Calculator, Resources};
 
 /// The user-limit-factor that stands for "no factor".
@@ -35,11 +36,7 @@ impl Limits<'_> {
         } else if each > 0 && !queue.absolute {
             base
         } else {
-            let counted = if by_label || queue.absolute { self.partitions.len() } else { 1 };
-            (0..counted)
-                .map(|partition| (base as f32 * self.of(leaf, partition).share) as i32)
-                .max()
-                .unwrap_or(0)
+            (base as f32 * self.share_for_applications(leaf)) as i32
         };
         let part =
             all as f32 * (queue.minimum_user_limit_percent.value / 100.0) * queue.user_limit_factor.value;
@@ -115,6 +112,27 @@ impl Limits<'_> {
         global.calculator.value.round_down(&self.of(queue, partition).max, &global.minimum_allocation)
     }
 
+    /// The share of the cluster from which a leaf's number of applications follows.
+    fn share_for_applications(&self, leaf: QueueId) -> f32 {
+        let (scheduler, queue) = (self.scheduler, &self.scheduler[leaf]);
+        let share =
+            |label: &str| self.partition(label).map_or(0.0, |partition| self.of(leaf, partition).share);
+        match queue.parent {
+            _ if scheduler.version.counts_applications_by_label() => {
+                queue.capacity_labels().map(share).fold(0.0, f32::max)
+            }
+            // 3.3 sets the number anew for each label of the parent, in hash order, and the last one stays.
+            Some(parent) if queue.absolute => {
+                let labels = scheduler[parent].capacities.len();
+                scheduler[parent]
+                    .capacity_labels()
+                    .max_by_key(|label| java::hash_bucket(label, labels))
+                    .map_or(0.0, share)
+            }
+            _ => share(""),
+        }
+    }
+
     fn has_no_factor(&self, leaf: QueueId) -> bool {
         self.scheduler.version.can_lift_user_limit()
             && self.scheduler[leaf].user_limit_factor.value == NO_FACTOR
@@ -141,6 +159,12 @@ pub(crate) struct UserQuota {
 }
 
 impl UserQuota {
+    /// Whether nothing but the cap can stop the user: with no guarantee to speak of and no minimum percent,
+    /// the rest of the limit is always above what is used.
+    pub fn is_plain_cap(&self) -> bool {
+        self.guarantee == self.step && self.percent >= 100.0
+    }
+
     /// The limit while the user holds `used` and the leaf's other users hold `others` of the partition, as
     /// a sum of their largest shares. A job that is `borrowing` another label's nodes has no cap but those nodes.
     pub fn limit(&self, used: &Resources, others: f32, borrowing: bool) -> Resources {

@@ -1,7 +1,9 @@
 //! Whom a job is tried for.
 
+use crate::conf::{ConfSet, View};
 use crate::diagnostic::{Assumption, Failure};
 use crate::queue::User;
+use crate::yarn::rpc::Settings;
 
 #[derive(clap::Args)]
 pub struct UserArgs {
@@ -14,9 +16,14 @@ pub struct UserArgs {
 }
 
 impl UserArgs {
-    /// The user. Groups that are not given are looked up only if they `matter`, and are then an assumption.
-    pub fn resolve(&self, matter: impl FnOnce() -> bool) -> Result<(User, Option<Assumption>), Failure> {
-        let caller = || uzers::get_current_username()?.into_string().ok();
+    /// The user, by default the one that Hadoop would take the caller for. Groups that are not given are looked up only if they `matter`, and are then an assumption.
+    pub fn resolve(
+        &self,
+        files: &ConfSet,
+        matter: impl FnOnce() -> bool,
+    ) -> Result<(User, Option<Assumption>), Failure> {
+        let caller =
+            || Some(Settings::read(&files.view(View::Client)).user()).filter(|name| !name.is_empty());
         let unknown = || Failure::new("cannot tell who is asking", "name the user with --user");
         let name = self.user.clone().or_else(caller).ok_or_else(unknown)?;
         if self.groups.is_some() || !matter() {

@@ -6,7 +6,8 @@ use super::suppositions::Suppositions;
 use crate::cli::args::cluster::{ClusterArgs, Network};
 use crate::cli::args::conf::ConfArgs;
 use crate::cli::args::job::JobArgs;
-use crate::diagnostic::{Assumption, Error, Failure};
+use crate::cli::args::user::UserArgs;
+use crate::diagnostic::Error;
 use crate::job::Job;
 use crate::queue::User;
 use crate::report::fit::{Report, Survey};
@@ -15,12 +16,8 @@ use crate::report::fit::{Report, Survey};
 pub struct Question {
     #[command(flatten)]
     pub job: JobArgs,
-    /// Ask for this user [default: the caller]
-    #[arg(long, value_name = "NAME")]
-    user: Option<String>,
-    /// The user's groups, the primary one first [default: as this machine knows them]
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    groups: Option<Vec<String>>,
+    #[command(flatten)]
+    user: UserArgs,
     /// A scheduler file, a conf directory, or - for standard input [default: Hadoop's conf directory]
     #[arg(long, value_name = "CONF", help_heading = "Configuration")]
     pub conf: Option<PathBuf>,
@@ -52,38 +49,10 @@ impl Question {
     fn prepare(&self, job: &Job) -> Result<(Suppositions, User), Error> {
         let situation =
             self.cluster.situation(&self.conf_args, self.conf.as_deref(), Network::FromSiteFiles)?;
-        let unknown = || Failure::new("cannot tell who is asking", "name the user with --user");
-        let name = match &self.user {
-            Some(name) => name.clone(),
-            None => {
-                uzers::get_current_username().and_then(|name| name.into_string().ok()).ok_or_else(unknown)?
-            }
-        };
+        let files = situation.files.clone();
         let mut suppositions = Suppositions::of(situation);
-        let groups = match &self.groups {
-            Some(groups) => {
-                groups.iter().map(|group| group.trim().to_owned()).filter(|group| !group.is_empty()).collect()
-            }
-            None if suppositions.read_groups(job) => {
-                let groups = local_groups(&name);
-                let needs = if groups.is_empty() { "none".to_owned() } else { groups.join(",") };
-                suppositions.assume(Assumption::new(
-                    format!("the groups of {name} on the ResourceManager"),
-                    needs + "; give them with --groups",
-                ));
-                groups
-            }
-            None => Vec::new(),
-        };
-        Ok((suppositions, User { name, groups }))
+        let (user, assumption) = self.user.resolve(&files, || suppositions.read_groups(job))?;
+        assumption.into_iter().for_each(|assumption| suppositions.assume(assumption));
+        Ok((suppositions, user))
     }
-}
-
-/// A user's groups on this machine, the primary one first, as Hadoop's default mapping lists them.
-fn local_groups(name: &str) -> Vec<String> {
-    let Some(user) = uzers::get_user_by_name(name) else { return Vec::new() };
-    let mut groups = user.groups().unwrap_or_default();
-    groups.sort_by_key(|group| group.gid() != user.primary_group_id());
-    groups.dedup_by_key(|group| group.gid());
-    groups.iter().map(|group| group.name().to_string_lossy().into_owned()).collect()
 }

@@ -9,7 +9,7 @@
 //! In other races the bounds are only safe ones, and what they leave open goes to the search.
 
 use super::packing::Batch;
-use super::{Ask, Block, Found, Held, MASTER, Race, Stall, Way};
+use super::{Ask, Block, Found, Held, Lane, MASTER, Race, Reserved, Stall};
 use crate::resource::Calculator;
 
 /// Up to this many containers, trying each count is as quick as halving.
@@ -119,12 +119,13 @@ impl Race<'_> {
                 return Found::Yes(self.stall(&before, ask, limit, 0, Some(block)));
             }
             // Credit for reservations can, rarely, let a role past the point where containers stop.
-            if self.grant(&self.adding(&held, ask, lane, 0, limit), ask, lane, Way::Fresh).is_ok() {
+            if self.grant(&self.adding(&held, ask, lane, 0, limit), ask, lane, Reserved::None).is_ok() {
                 return Found::CutShort;
             }
-            let reserved = limit - (count - 1);
+            let (reserved, how_many) =
+                (limit - (count - 1), if hoards { Reserved::Some } else { Reserved::Enough });
             if let Err(block) =
-                self.grant(&self.adding(&held, ask, lane, count - 1, reserved), ask, lane, Way::Swap)
+                self.grant(&self.adding(&held, ask, lane, count - 1, reserved), ask, lane, how_many)
             {
                 match nodes.can_reserve(&earlier, (size, count - 1), reserved) {
                     Found::Yes(()) => {
@@ -164,6 +165,11 @@ impl Race<'_> {
                 }
             }
             let allowed = self.first_refusal(&held, ask, lane, count - 1).map_or(count, |(at, _)| at);
+            if !self.is_monotonic(lane)
+                && !self.is_under_lowest_limit(&self.adding(&held, ask, lane, allowed - 1, 0), ask, lane)
+            {
+                return 0;
+            }
             allowed.min(nodes.sure_slots(&others, size).saturating_sub(closed)).max(0)
         };
         self.lanes_of(ask).map(sure_in).sum::<i64>() >= count
@@ -173,8 +179,10 @@ impl Race<'_> {
     fn never_gets(&self, ask: usize) -> bool {
         let Ask { ref size, count, .. } = self.asks[ask];
         let most_in = |lane: usize| {
-            let allowed =
-                self.first_refusal(&self.nothing(), ask, lane, count - 1).map_or(count, |(at, _)| at);
+            let refusal = self.first_refusal(&self.nothing(), ask, lane, count - 1);
+            let lasting =
+                refusal.filter(|(_, block)| self.is_monotonic(lane) || !matches!(block, Block::User(_)));
+            let allowed = lasting.map_or(count, |(at, _)| at);
             allowed.min(self.lanes[lane].nodes.slots(size))
         };
         self.lanes_of(ask).map(most_in).sum::<i64>() < count
@@ -183,16 +191,30 @@ impl Race<'_> {
     /// The fewest containers of `ask`, up to `most`, at which one more is refused on top of `held`.
     fn first_refusal(&self, held: &Held, ask: usize, lane: usize, most: i64) -> Option<(i64, Block)> {
         let refusal =
-            |count: i64| self.grant(&self.adding(held, ask, lane, count, 0), ask, lane, Way::Fresh).err();
-        // The user limit is built from shares of the partition and tested on shares of the cluster. Where the
-        // two differ, or a weight is rounded, a user who is stopped at one count may pass at a higher one.
-        let same_shares = self.calculator == Calculator::Memory || self.lanes[lane].total == self.total;
-        let at = if most > FEW && same_shares && self.lanes[lane].quota.weight == 1.0 {
+            |count: i64| self.grant(&self.adding(held, ask, lane, count, 0), ask, lane, Reserved::None).err();
+        let at = if most > FEW && self.is_monotonic(lane) {
             first_where(most, |count| refusal(count).is_some())?
         } else {
             (0..=most).find(|&count| refusal(count).is_some())?
         };
         Some((at, refusal(at)?))
+    }
+
+    /// Whether a user who is stopped at some usage is stopped at any higher one too. The limit is built from
+    /// shares of the partition and tested on shares of the cluster; where the two differ, or a weight is
+    /// rounded, it may not be so.
+    fn is_monotonic(&self, lane: usize) -> bool {
+        let Lane { total, quota, .. } = &self.lanes[lane];
+        let same_shares = self.calculator == Calculator::Memory || *total == self.total;
+        quota.weight == 1.0 && (same_shares || quota.is_plain_cap())
+    }
+
+    /// Whether `held` is within the limit that the user has before the job starts, which only rises.
+    fn is_under_lowest_limit(&self, held: &Held, ask: usize, lane: usize) -> bool {
+        let borrowing = lane != self.asks[ask].lane;
+        let ((used, _), (_, lowest)) =
+            (self.user_standing(held, lane, borrowing), self.user_standing(&self.nothing(), lane, borrowing));
+        self.lanes[lane].quota.weight == 1.0 && self.calculator.fits(&used, &lowest)
     }
 
     fn adding(&self, held: &Held, ask: usize, lane: usize, granted: i64, reserved: i64) -> Held {

@@ -20,10 +20,20 @@ impl Held {
     }
 }
 
+/// How many nodes a role has reserved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reserved {
+    None,
+    /// Some, and it may reserve more.
+    Some,
+    /// One for each container outstanding, and it has not waited long enough to reserve more.
+    Enough,
+}
+
 /// How a container is come by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Way {
-    /// On top of all that the job holds. A reservation passes the same tests.
+    /// On top of all that the job holds. A node with no room for it is reserved instead.
     Fresh,
     /// In exchange for one of the role's reservations.
     Swap,
@@ -54,8 +64,8 @@ impl Race<'_> {
         Held { granted: zeros.clone(), reserved: zeros }
     }
 
-    /// Whether the queues and the user limit allow one more container of `ask` on a node of `lane`.
-    pub fn grant(&self, held: &Held, ask: usize, lane: usize, way: Way) -> Result<(), Block> {
+    /// Whether and how the queues and the user limit allow one more container of `ask` on a node of `lane`.
+    pub fn grant(&self, held: &Held, ask: usize, lane: usize, reserved: Reserved) -> Result<Way, Block> {
         let (calculator, size) = (self.calculator, &self.asks[ask].size);
         let borrowing = lane != self.asks[ask].lane;
         let headroom = self.headroom(held, lane, borrowing)?;
@@ -73,12 +83,14 @@ impl Race<'_> {
         let short = size - &headroom.left;
         let excess = if over_limit { &user_used - &user_limit } else { size.map(|_| 0) };
         let need = calculator.most(self.total, &short, &excess);
-        let met = way == Way::Swap && calculator.fits(need, size);
-        if self.swaps && calculator.any_positive(need) && !met {
+        let must_swap = self.swaps && calculator.any_positive(need);
+        if must_swap && (reserved == Reserved::None || !calculator.fits(need, size)) {
             return Err(if need == &short { Block::Queue(headroom.level) } else { Block::User(user_limit) });
         }
 
-        // The proposal is tested once more when it is committed.
+        let way = if must_swap || reserved == Reserved::Enough { Way::Swap } else { Way::Fresh };
+
+        // The proposal is tested once more when it is committed. If it fails there, no other is tried.
         let released = if way == Way::Swap { size.clone() } else { size.map(|_| 0) };
         if calculator.compare(self.total, &(&user_used - &released), &user_limit).is_gt() {
             return Err(Block::User(user_limit));
@@ -86,7 +98,7 @@ impl Race<'_> {
         let after = &(&held.used(lane) + size) - &released;
         self.levels_exceeded(lane, &after, borrowing)
             .next_back()
-            .map_or(Ok(()), |level| Err(Block::Queue(level)))
+            .map_or(Ok(way), |level| Err(Block::Queue(level)))
     }
 
     /// The levels of `lane` whose maximum has no room for `amount` beside what others hold, root first.
@@ -156,11 +168,12 @@ impl Race<'_> {
     }
 
     /// Whether a queue is below its limit. It gets credit for reservations in the default partition only,
-    /// and a parent, which reads them from its metrics, only for their memory and vcores.
+    /// and a parent, which reads them from its metrics, only for their memory and vcores. A leaf gives the
+    /// credit of the first application in line, and stops there if that is not enough.
     fn is_below(&self, held: &Held, used: &Resources, limit: &Resources, is_parent: bool) -> bool {
         let below = |used: &Resources| self.calculator.compare(self.total, used, limit).is_lt();
         below(used)
-            || self.swaps && {
+            || self.swaps && (is_parent || self.is_first_in_leaf) && {
                 let mut credit = held.reserved[DEFAULT_LANE].clone();
                 if is_parent {
                     credit[Resources::VCORES + 1..].fill(0);

@@ -14,7 +14,7 @@ mod search;
 mod tests;
 
 pub use bounds::first_where;
-pub use gates::{Block, Held, Way};
+pub use gates::{Block, Held, Reserved, Way};
 pub use packing::{NodeKind, Nodes};
 
 use std::cell::Cell;
@@ -33,6 +33,8 @@ pub struct Race<'a> {
     pub total: &'a Resources,
     /// Whether a reservation may be given up for room on another node.
     pub swaps: bool,
+    /// Whether no other application runs in the leaf.
+    pub is_first_in_leaf: bool,
     /// The default partition first, then each that the job asks for or may borrow.
     pub lanes: Vec<Lane<'a>>,
     /// The application master first, then the roles.

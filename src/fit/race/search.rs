@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packing::holds;
-use super::{Found, Held, MASTER, Race, SEARCH_BUDGET, Stall, Way};
+use super::{Found, Held, MASTER, Race, Reserved, SEARCH_BUDGET, Stall, Way};
 use crate::resource::Resources;
 
 impl Race<'_> {
@@ -155,26 +155,26 @@ impl<'a> Search<'a> {
             };
             let mut eager = self.waiting(state).filter(|&ask| race.swaps || wants_more(ask));
             let ask = eager.find(|&ask| suits(ask) || in_the_way(ask)).filter(|&ask| suits(ask))?;
-            let passes = |way| race.grant(held, ask, lane, way).is_ok();
-            let fresh = wants_more(ask) && passes(Way::Fresh);
-            Some((
-                ask,
-                fresh,
-                !fresh && race.swaps && self.reservations(state, ask).next().is_some() && passes(Way::Swap),
-            ))
+            let reserved = match self.reservations(state, ask).next() {
+                None => Reserved::None,
+                Some(_) if wants_more(ask) => Reserved::Some,
+                Some(_) => Reserved::Enough,
+            };
+            Some((ask, race.grant(held, ask, lane, reserved).ok()?))
         };
         let turns = [turn(false), if race.lanes[lane].lends { turn(true) } else { None }];
 
         let mut moves = Vec::new();
         for (node, Node { total, free, .. }) in self.idle_nodes(state, lane) {
             let before = moves.len();
-            for &(ask, fresh, swap) in turns.iter().flatten() {
+            for &(ask, way) in turns.iter().flatten() {
+                let fresh = way == Way::Fresh;
                 let size = &race.asks[ask].size;
                 if fresh && holds(free, size) {
                     moves.push(Move::Grant { ask, node, instead_of: None });
                 } else if fresh && holds(total, size) {
                     moves.push(Move::Reserve { ask, node });
-                } else if swap && holds(free, size) {
+                } else if holds(free, size) {
                     let given_up = self.reservations(state, ask).map(|(other, _)| Some(other));
                     moves.extend(given_up.map(|instead_of| Move::Grant { ask, node, instead_of }));
                 }
@@ -268,7 +268,7 @@ impl<'a> Search<'a> {
         let (race, ask) = (self.race, self.waiting(state).next()?);
         let (held, lane) = (self.held(state), race.asks[ask].lane);
         let has_room = self.idle_nodes(state, lane).any(|(_, node)| holds(&node.free, &race.asks[ask].size));
-        let block = race.grant(&held, ask, lane, Way::Fresh).err();
+        let block = race.grant(&held, ask, lane, Reserved::None).err();
         let reserved = if has_room { self.reserved(state, ask) } else { 0 };
         Some(Stall { ask, granted: state.granted.clone(), reserved, held, block: block.filter(|_| has_room) })
     }

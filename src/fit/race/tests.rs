@@ -14,6 +14,7 @@ struct Setup {
     cluster: Cluster,
     asks: Vec<Ask>,
     swaps: bool,
+    is_first_in_leaf: bool,
 }
 
 impl Setup {
@@ -27,6 +28,7 @@ impl Setup {
             ("root.a.maximum-capacity", rng.u32(share..=100).to_string()),
             ("root.a.user-limit-factor", rng.u32(1..=3).to_string()),
             ("root.a.minimum-user-limit-percent", rng.choice([25, 100]).unwrap().to_string()),
+            ("root.a.user-settings.alice.weight", rng.choice(["1", "1", "1", "0.5"]).unwrap().to_owned()),
             ("resource-calculator", calculator.class().to_owned()),
         ];
         let mut files = ConfSet::new(Document::from_pairs(
@@ -60,7 +62,13 @@ impl Setup {
             hoards: rng.u32(..5) > 0,
         };
         let asks = counts.into_iter().enumerate().map(ask).collect();
-        Self { scheduler, cluster: Cluster { nodes, ..Cluster::default() }, asks, swaps: rng.u32(..5) > 0 }
+        Self {
+            scheduler,
+            cluster: Cluster { nodes, ..Cluster::default() },
+            asks,
+            swaps: rng.u32(..5) > 0,
+            is_first_in_leaf: rng.bool(),
+        }
     }
 
     fn race<T>(&self, then: impl FnOnce(&Race) -> T) -> T {
@@ -88,6 +96,7 @@ impl Setup {
             step: &global.minimum_allocation,
             total: &limits.total,
             swaps: self.swaps,
+            is_first_in_leaf: self.is_first_in_leaf,
             lanes: (0..limits.partitions.len()).map(lane).collect(),
             asks: &self.asks,
             budget: Cell::new(SEARCH_BUDGET),

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Change;
+use crate::conf::java;
 use crate::queue::capacity::{Allotment, Nominal};
 use crate::queue::read::keys::Node;
 use crate::queue::rules::NOT_REFRESHABLE;
@@ -50,9 +51,9 @@ impl Change<'_> {
         let mut added: Vec<QueueId> =
             queue.children.iter().copied().filter(|child| !kept.contains(child)).collect();
         let entries = was.children.len() + added.len();
-        added.sort_by_cached_key(|&child| bucket(&self.new[child].path, queue.children.len()));
+        added.sort_by_cached_key(|&child| java::hash_bucket(&self.new[child].path, queue.children.len()));
         children.extend(added);
-        children.sort_by_cached_key(|&child| bucket(&self.new[child].path, entries));
+        children.sort_by_cached_key(|&child| java::hash_bucket(&self.new[child].path, entries));
         children
     }
 
@@ -130,10 +131,4 @@ fn remember_labels(queue: &mut Queue, was: &Queue) {
         .collect();
     queue.capacities.extend(stale);
     queue.capacities.sort_by(|a, b| a.label.cmp(&b.label));
-}
-
-/// Where a Java `HashMap` that has held `entries` keeps `key`.
-fn bucket(key: &str, entries: usize) -> usize {
-    let hash = key.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
-    (hash ^ hash >> 16) as usize % (entries * 4).div_ceil(3).next_power_of_two().max(16)
 }
