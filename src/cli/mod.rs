@@ -5,7 +5,6 @@ mod diff;
 mod explain;
 mod fit;
 mod import;
-mod inside;
 mod kill;
 mod logs;
 mod output;
@@ -68,8 +67,6 @@ enum Command {
     Explain(explain::Args),
     #[command(flatten)]
     Reference(reference::Command),
-    #[command(flatten)]
-    Inside(inside::Command),
 }
 
 impl Command {
@@ -88,7 +85,6 @@ impl Command {
             Self::Import(args) => import::run(args),
             Self::Explain(args) => explain::run(args),
             Self::Reference(command) => reference::run(command),
-            Self::Inside(command) => inside::run(command),
         }
     }
 }

@@ -46,7 +46,7 @@ fn man_page() -> io::Result<String> {
         top.render_extra_section(out)
     })?
     .replace(".SH EXTRA", ".SH \"EXIT STATUS\"");
-    for command in cli.get_subcommands().filter(|command| !command.is_hide_set()) {
+    for command in cli.get_subcommands() {
         let man = Man::new(command.clone());
         let section = rendered(|out| {
             man.render_description_section(out)?;

@@ -9,9 +9,11 @@ mod manifest;
 pub mod master;
 mod port;
 mod process;
+mod serve;
 pub mod summary;
 pub mod task;
 pub mod yarn;
 
 pub use backend::{Backend, Report, Submitted, Whereabouts};
 pub use manifest::{Manifest, Secret, Ticket};
+pub use serve::serve;

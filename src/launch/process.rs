@@ -17,7 +17,7 @@ use signal_hook::iterator::Signals;
 
 use crate::diagnostic::Failure;
 
-/// This executable with one of its hidden subcommands.
+/// This executable, with an argument that [`serve`](super::serve) knows.
 pub fn helper(subcommand: &str) -> io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.arg(subcommand).stdin(Stdio::piped());

@@ -5,13 +5,12 @@ use std::process::Stdio;
 use crate::common::{Ran, run, yarnfit};
 
 #[test]
-fn the_man_page_has_every_command_with_its_flags_and_no_hidden_one() {
+fn the_man_page_has_every_command_with_its_flags() {
     let page = run(["man"]).exits(0).stdout;
     for command in ["VALIDATE", "SHOW", "DIFF", "SET", "FIT", "SUBMIT", "STATUS", "LOGS", "KILL", "IMPORT"] {
         assert!(page.contains(&format!(".SH \"YARNFIT {command}\"")), "{command} is missing");
     }
     assert!(page.contains(r"\-\-all\-queues"));
-    assert!(!page.contains("YARN-MASTER"));
 }
 
 #[test]

@@ -22,9 +22,9 @@ use crate::coordinator::{Event, State, Status};
 use crate::diagnostic::Failure;
 use crate::job::spec::join_address;
 
-/// The hidden subcommand that calls [`master`].
+/// The argument on which [`serve`](super::serve) calls [`master`].
 pub const MASTER_COMMAND: &str = "local-master";
-/// The hidden subcommand that calls [`container`].
+/// The argument on which [`serve`](super::serve) calls [`container`].
 pub const CONTAINER_COMMAND: &str = "local-container";
 
 const HOST: &str = "127.0.0.1";

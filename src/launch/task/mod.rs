@@ -22,7 +22,7 @@ pub(super) use self::output::last_lines;
 use super::{Ticket, process};
 use crate::diagnostic::Failure;
 
-/// The hidden subcommand that calls [`wrap`].
+/// The argument on which [`serve`](crate::launch::serve) calls [`wrap`].
 pub const WRAPPER_COMMAND: &str = "task-wrapper";
 
 const STOP_SIGNALS: [i32; 3] = [SIGTERM, SIGINT, SIGHUP];

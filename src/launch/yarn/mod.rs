@@ -19,7 +19,7 @@ pub use gateway::Gateway;
 pub use logs::{ContainerLog, LogFile, Logs};
 pub use reader::Reader;
 
-/// The hidden subcommand that calls [`master`].
+/// The argument on which [`serve`](crate::launch::serve) calls [`master`].
 pub const MASTER_COMMAND: &str = "yarn-master";
-/// The hidden subcommand that calls [`task`].
+/// The argument on which [`serve`](crate::launch::serve) calls [`task`].
 pub const TASK_COMMAND: &str = "yarn-task";
