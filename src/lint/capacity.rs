@@ -182,7 +182,7 @@ impl Value<'_> {
 
 /// The resource that an item names.
 pub fn resource<'a>(item: &'a Item) -> &'a str {
-    if item.name == "memory" { MEMORY } else { &item.name }
+    if item.name == "memory" { MEMORY } else { item.name }
 }
 
 /// The number that a person means: a unit is binary, however it is spelt, and sizes are in MB.
