@@ -99,7 +99,7 @@ impl ClusterArgs {
     ) -> Result<Situation, Error> {
         let saved = self.offline()?;
         if saved.as_ref().is_some_and(|saved| saved.settings.is_some()) && conf.is_none_or(Path::is_dir) {
-            return Situation::of(None, saved, args);
+            return Situation::running(saved, args);
         }
         let found = args.find(conf)?;
         let snapshot = if saved.is_none() && (self.rm.is_some() || network == Network::FromSiteFiles) {
@@ -110,11 +110,11 @@ impl ClusterArgs {
         };
         let has_settings = snapshot.as_ref().is_some_and(|snapshot| snapshot.settings.is_some());
         let files = match found {
-            Some(found) if found.named_file || (found.has_scheduler && !has_settings) => Some(found.files),
-            _ if has_settings => None,
-            _ => Some(args.load(conf)?),
+            Some(found) if found.named_file || (found.has_scheduler && !has_settings) => found.files,
+            _ if has_settings => return Situation::running(snapshot, args),
+            _ => args.load(conf)?,
         };
-        Situation::of(files, snapshot, args)
+        Situation::of(Some(files), snapshot, args)
     }
 
     /// These very files on the cluster that the flags give, whatever settings that cluster runs on.
@@ -156,6 +156,14 @@ impl ClusterArgs {
 }
 
 impl Situation {
+    /// The snapshot's own settings. They are in force, so where they are stored casts no doubt on them.
+    fn running(mut snapshot: Option<Snapshot>, args: &ConfArgs) -> Result<Self, Error> {
+        if let Some(settings) = snapshot.as_mut().and_then(|snapshot| snapshot.settings.as_mut()) {
+            settings.site.remove(rest::STORE);
+        }
+        Self::of(None, snapshot, args)
+    }
+
     /// `files` on the snapshot's cluster. With no files, the snapshot's own settings.
     fn of(files: Option<ConfSet>, mut snapshot: Option<Snapshot>, args: &ConfArgs) -> Result<Self, Error> {
         let mut findings = Findings::default();

@@ -15,6 +15,7 @@ mod web;
 
 use std::thread;
 
+pub(crate) use site::STORE;
 pub use web::{Reply, Web};
 
 use crate::conf::ConfSet;
@@ -51,6 +52,7 @@ pub fn snapshot(web: &Web, addresses: &[String], local: Option<&ConfSet>) -> Res
     }
     let (tree, labels, mut site) = (Tree::of(&root), labels?.unwrap_or_default(), site?);
     site.add_resources(&manager, &tree, overview?.and_then(|overview| overview.minimum()))?;
+    site.add_labels(&labels);
     let mut snapshot = Snapshot {
         format: Some(FORMAT),
         hadoop: Some(info.resource_manager_version),
@@ -60,7 +62,7 @@ pub fn snapshot(web: &Web, addresses: &[String], local: Option<&ConfSet>) -> Res
         settings: None,
     };
     let unseen = unseen::Unseen::find(&manager, &site, local)?;
-    snapshot.settings = Some(unseen.settings(&tree, site.finish(&labels), &snapshot));
+    snapshot.settings = Some(unseen.settings(&tree, site, &snapshot));
     Ok(snapshot)
 }
 

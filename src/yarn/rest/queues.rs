@@ -12,7 +12,12 @@ use crate::resource::{Amounts, MEMORY};
 const NONE: &str = " ";
 
 /// Adds the keys of every queue. REST does not tell the queue mode, and capacities are written to suit it.
-pub(super) fn describe(tree: &Tree, legacy_mode: bool, keys: &mut BTreeMap<String, String>) {
+pub(super) fn describe(
+    tree: &Tree,
+    legacy_mode: bool,
+    site_maximum: &Amounts,
+    keys: &mut BTreeMap<String, String>,
+) {
     for entry in &tree.entries {
         // A reservable queue's children are Hadoop's own, and take their settings from its path.
         if entry.parent.is_some_and(|parent| parent.hide_reservation_queues) {
@@ -20,6 +25,7 @@ pub(super) fn describe(tree: &Tree, legacy_mode: bool, keys: &mut BTreeMap<Strin
         }
         let mut writer = Writer { entry, keys };
         writer.shape();
+        writer.maximum_allocation(site_maximum);
         writer.access();
         writer.capacities(legacy_mode);
         writer.auto_creation();
@@ -37,7 +43,7 @@ impl Writer<'_> {
     }
 
     fn shape(&mut self) {
-        let Entry { queue, parent, .. } = *self.entry;
+        let queue = self.entry.queue;
         let names: Vec<&str> = queue.children().iter().map(|child| &*child.queue_name).collect();
         if queue.hide_reservation_queues {
             self.set("reservable", true);
@@ -54,8 +60,14 @@ impl Writer<'_> {
         if let Some(most) = queue.max_parallel_apps {
             self.set("max-parallel-apps", most);
         }
+    }
+
+    fn maximum_allocation(&mut self, of_site: &Amounts) {
         let allocation = |queue: &Queue| queue.maximum_allocation.as_ref().map(Resource::amounts);
-        if let Some(own) = allocation(queue).filter(|own| parent.and_then(allocation).as_ref() != Some(own)) {
+        let inherited = self.entry.parent.and_then(allocation);
+        if let Some(own) =
+            allocation(self.entry.queue).filter(|own| own != inherited.as_ref().unwrap_or(of_site))
+        {
             self.set("maximum-allocation", pairs(&own, MEMORY));
         }
     }

@@ -12,7 +12,8 @@ use crate::diagnostic::{Assumption, Failure, Findings};
 use crate::load::snapshot::Settings;
 use crate::resource::{Amounts, MEMORY, VCORES};
 
-pub(super) const STORE: &str = "yarn.scheduler.configuration.store.class";
+/// The key that says where the scheduler's settings are kept.
+pub(crate) const STORE: &str = "yarn.scheduler.configuration.store.class";
 const ACLS: &str = "yarn.acl.enable";
 const LABELS: &str = "yarn.node-labels.enabled";
 const TYPES: &str = "yarn.resource-types";
@@ -37,6 +38,8 @@ const KEYS: [&str; 14] = [
 
 pub(super) struct Site {
     pub values: BTreeMap<String, String>,
+    /// The largest container that the site allows, once the resources are added.
+    pub maximum: Amounts,
     /// This machine's site files.
     local: Option<Conf>,
     assumptions: Vec<Assumption>,
@@ -46,7 +49,8 @@ impl Site {
     /// Asks for each of the [`KEYS`]. If they are withheld, the local files stand in.
     pub fn ask(manager: &Manager, local: Option<&ConfSet>) -> Result<Self, Failure> {
         let local = local.filter(|files| files.site_is_known()).map(|files| files.view(View::Site));
-        let mut site = Self { values: BTreeMap::new(), local, assumptions: Vec::new() };
+        let mut site =
+            Self { values: BTreeMap::new(), maximum: Amounts::default(), local, assumptions: Vec::new() };
         // Every ResourceManager has a value for the ACL switch, so a 404 for it is not Hadoop's own.
         if site.add(manager, &KEYS)? && site.values.contains_key(ACLS) {
             return Ok(site);
@@ -78,10 +82,14 @@ impl Site {
             }
             None => self.add_minimums(manager, &others)?,
         }
-        for (name, amount) in largest_container(tree).iter().filter(|&(_, amount)| amount < i64::MAX) {
+        for (name, amount) in largest_container(tree).iter() {
             let site =
                 self.values.get(&bound_key("maximum", name)).and_then(|value| value.trim().parse().ok());
-            self.set_bound("maximum", name, amount.max(site.unwrap_or(0)));
+            let amount = amount.max(site.unwrap_or(0));
+            self.maximum.set(name, amount);
+            if amount < i64::MAX {
+                self.set_bound("maximum", name, amount);
+            }
         }
         for with_units in types.iter().skip(2).filter(|it| !it.units.is_empty()) {
             self.values.insert(format!("{TYPES}.{}.units", with_units.name), with_units.units.clone());
@@ -90,11 +98,15 @@ impl Site {
         Ok(())
     }
 
-    /// The site's part of the settings.
-    pub fn finish(mut self, labels: &Labels) -> Settings {
+    /// A cluster that has labels has them turned on, whatever we were shown.
+    pub fn add_labels(&mut self, labels: &Labels) {
         if !labels.node_label_info.is_empty() {
             self.values.insert(LABELS.to_owned(), "true".to_owned());
         }
+    }
+
+    /// The site's part of the settings.
+    pub fn into_settings(mut self) -> Settings {
         self.values.retain(|_, value| !value.is_empty());
         Settings { site: self.values, assumptions: self.assumptions, ..Settings::default() }
     }

@@ -87,8 +87,10 @@ impl Unseen {
         })
     }
 
-    /// Completes `settings`, which has the site's part, with the scheduler's.
-    pub fn settings(mut self, tree: &Tree, mut settings: Settings, snapshot: &Snapshot) -> Settings {
+    /// The site's settings and the scheduler's.
+    pub fn settings(mut self, tree: &Tree, site: Site, snapshot: &Snapshot) -> Settings {
+        let site_maximum = site.maximum.clone();
+        let mut settings = site.into_settings();
         match calculator(tree) {
             Some(calculator) => drop(self.keys.insert(CALCULATOR.to_owned(), calculator.class().to_owned())),
             None => settings.calculator_unknown = !self.has_file,
@@ -97,7 +99,7 @@ impl Unseen {
         let in_mode = |legacy_mode: bool| {
             let mut scheduler = self.keys.clone();
             scheduler.insert(LEGACY_MODE.to_owned(), legacy_mode.to_string());
-            queues::describe(tree, legacy_mode, &mut scheduler);
+            queues::describe(tree, legacy_mode, &site_maximum, &mut scheduler);
             Settings { scheduler, ..settings.clone() }
         };
         let version = snapshot.hadoop.as_deref().and_then(Version::of_release).map(|(version, _)| version);
