@@ -9,7 +9,7 @@ use super::read::keys::{Keys, LABELS, Node, Scope};
 use super::read::outline::Outline;
 use super::read::siblings::{Style, style_of};
 use super::read::template::TEMPLATE;
-use super::{Kind, MAX_DEPTH, MAX_PATH_BYTES, Queue, QueueId, Refusal, Scheduler, Sourced};
+use super::{Allotment, Kind, MAX_DEPTH, MAX_PATH_BYTES, Queue, QueueId, Refusal, Scheduler, Sourced, Taken};
 use crate::conf::Setting;
 use crate::diagnostic::{Origin, printable};
 
@@ -60,12 +60,10 @@ impl Creator<'_> {
         let nearest = path.rmatch_indices('.').find_map(|(dot, _)| Some((self.existing(&path[..dot])?, dot)));
         let (mut parent, dot) = nearest.ok_or(("its path does not start with root".to_owned(), None))?;
         let names: Vec<&str> = path[dot + 1..].split('.').collect();
-        match (self.tree[parent].kind, &names[..]) {
-            (Kind::Managed, [name]) => return self.managed(parent, name),
-            (Kind::Flexible, _) => self.within_depth(parent, names.len())?,
-            (Kind::Managed, _) => {
-                return Err((format!("{} creates only its own children", self.tree[parent].path), None));
-            }
+        match self.tree[parent].kind {
+            // 3.3 lets such a leaf's name have dots.
+            Kind::Managed => return self.managed(parent, &path[dot + 1..]),
+            Kind::Flexible => self.within_depth(parent, names.len())?,
             _ => return Err((format!("{} does not create queues", self.tree[parent].path), None)),
         }
         for (index, name) in names.iter().enumerate() {
@@ -83,13 +81,37 @@ impl Creator<'_> {
         self.within_count(parent, &[own], "auto-create-child-queue.max-queues")?;
         let template = self.reader.keys.under(own, TEMPLATE);
         let id = self.add(parent, name, Kind::Leaf, Scope::from_slice(&[template]), template)?;
-        let leaf = &self.tree[id].capacities[0];
-        if !(0.0..=100.0).contains(&leaf.maximum.percent) {
+        let (global, maximum) = (&self.tree.global, &self.tree[id].capacities[0].maximum);
+        let is_lost =
+            !global.legacy_mode && maximum.origin.is_some() && maximum.vector.taken == Taken::Nothing;
+        if is_lost || !(0.0..=100.0).contains(&maximum.percent) {
             return Err((
-                "the template's maximum-capacity is outside 0 to 100".to_owned(),
-                leaf.maximum.origin.clone(),
+                "the template's maximum-capacity must be from 0 to 100".to_owned(),
+                maximum.origin.clone(),
             ));
         }
+        let is_unlike = self.tree[parent].absolute && !self.tree[id].absolute;
+        if is_unlike && global.legacy_mode && self.tree.version.merges_managed_templates() {
+            self.forget_percentages(parent, id);
+        }
+        self.within_capacity(parent, id)
+    }
+
+    /// Under an absolute parent Hadoop works a template's percentages out from amounts, even if it has none.
+    fn forget_percentages(&mut self, parent: QueueId, leaf: QueueId) {
+        let mut capacities = std::mem::take(&mut self.tree.queues[leaf.0].capacities);
+        for Allotment { label, capacity, maximum, .. } in &mut capacities {
+            let whole = self.tree[parent].allotment(label).and_then(|above| above.ceiling.as_ref());
+            let fraction = |whole| {
+                self.tree.global.calculator.value.ratio(maximum.amounts.as_ref().unwrap_or(whole), whole)
+            };
+            (capacity.percent, maximum.percent) = (0.0, whole.map_or(0.0, fraction) * 100.0);
+        }
+        self.tree.queues[leaf.0].capacities = capacities;
+    }
+
+    fn within_capacity(&mut self, parent: QueueId, leaf: QueueId) -> Result<(), Objection> {
+        let (own, leaf) = (self.node(parent), &self.tree[leaf].capacities[0]);
         let switch = self.reader.get(&[own], "auto-create-child-queue.fail-on-exceeding-parent-capacity");
         let Some(switch) = switch.filter(|switch| switch.boolean() == Some(true)) else { return Ok(()) };
         // Hadoop adds shares of the cluster. Amounts have none until there are nodes, so they go by memory.

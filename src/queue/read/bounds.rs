@@ -10,13 +10,7 @@ use crate::queue::{Global, Kind, Queue};
 
 impl Reader<'_> {
     /// Checks the amounts in brackets against the maximums, and notes the maximum that holds.
-    pub(super) fn ceiling(
-        &mut self,
-        allotment: &mut Allotment,
-        queue: &Queue,
-        queues: &[Queue],
-        global: &Global,
-    ) {
+    pub fn ceiling(&mut self, allotment: &mut Allotment, queue: &Queue, queues: &[Queue], global: &Global) {
         let Allotment { label, capacity, maximum, .. } = &*allotment;
         if capacity.amounts.is_none() && maximum.amounts.is_none() {
             return;

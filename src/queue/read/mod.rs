@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
     }
 
     /// What a comparison of resources is made on: a partition's nodes or all, and none at start.
-    fn cluster(&self, partition: Option<&str>, global: &Global) -> Resources {
+    pub fn cluster(&self, partition: Option<&str>, global: &Global) -> Resources {
         let nodes = self.running.and_then(|running| match partition {
             Some(label) => {
                 running.partitions.iter().find(|(name, _)| *name == label).map(|(_, total)| *total)

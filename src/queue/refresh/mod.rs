@@ -38,14 +38,6 @@ impl Scheduler {
             change.check();
             findings.extend(change.reader.findings);
         }
-        if findings.has_errors() && !Scheduler::start(files, self.version).1.has_errors() {
-            for error in findings.diagnostics.iter_mut().filter(|found| found.is_error()) {
-                error.help = Some(format!(
-                    "{}. A restart would take this file as it is",
-                    error.help.as_deref().unwrap_or("fix it")
-                ));
-            }
-        }
         (new, findings)
     }
 }
@@ -93,8 +85,8 @@ impl<'a> Change<'a> {
                 Some(next) => self.kept(id, next),
             }
         }
-        if self.is_sound && !self.reader.findings.has_errors() && self.old.version.rechecks_on_refresh() {
-            self.running_siblings();
+        if self.is_sound && !self.reader.findings.has_errors() {
+            self.running_queues();
         }
     }
 

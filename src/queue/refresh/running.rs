@@ -10,8 +10,8 @@ use crate::queue::rules::NOT_REFRESHABLE;
 use crate::queue::{Kind, Queue, QueueId};
 
 impl Change<'_> {
-    /// Repeats the checks of siblings on the running queues.
-    pub(super) fn running_siblings(&mut self) {
+    /// Repeats the checks of maximums and of siblings on the running queues.
+    pub(super) fn running_queues(&mut self) {
         let mut live = self.new.queues.clone();
         let mut parents = Vec::new();
         for (was, next) in self.old.queues.iter().zip(&self.successors) {
@@ -20,7 +20,10 @@ impl Change<'_> {
             else {
                 continue;
             };
-            remember_labels(&mut live[next.0], was);
+            self.remember_labels(&mut live[next.0], was);
+            for mut allotment in self.new[next].capacities.iter().skip(1).cloned() {
+                self.reader.ceiling(&mut allotment, &live[next.0], &live, &self.new.global);
+            }
             if matches!(was.kind, Kind::Parent | Kind::Flexible) {
                 let mut listed = self.running_order(was, &live[next.0]);
                 // Queues that Hadoop created stay, though the file does not list them.
@@ -37,10 +40,33 @@ impl Change<'_> {
                 parents.push(next);
             }
         }
-        self.reader.siblings(&live, &self.new.global, parents.into_iter());
+        if self.old.version.rechecks_on_refresh() {
+            self.reader.siblings(&live, &self.new.global, parents.into_iter());
+        }
         for error in &mut self.reader.findings.diagnostics.iter_mut().filter(|found| found.is_error()) {
             error.message += ", as the running ResourceManager sees it";
         }
+    }
+
+    /// A running queue keeps the labels that it had, at 0% but with their amounts.
+    fn remember_labels(&self, queue: &mut Queue, was: &Queue) {
+        let gone = was.capacities.iter().filter(|old| queue.allotment(&old.label).is_none());
+        let stale = gone.map(|old| {
+            let mut stale = Allotment::unset(&old.label);
+            stale.capacity.amounts = old.capacity.amounts.clone();
+            stale.capacity.origin = old.capacity.origin.clone().filter(|_| old.capacity.amounts.is_some());
+            stale.ceiling = match was.parent {
+                // 3.3 has written the partition's size over root's maximum.
+                None if !self.old.version.has_weights() => {
+                    Some(self.reader.cluster(Some(&old.label), &self.old.global))
+                }
+                _ => old.ceiling.clone(),
+            };
+            stale.maximum.amounts = stale.ceiling.clone();
+            stale
+        });
+        queue.capacities.extend(stale.collect::<Vec<_>>());
+        queue.capacities.sort_by(|a, b| a.label.cmp(&b.label));
     }
 
     /// The children in the order of a Java `HashMap` of their paths, into which the old ones went first.
@@ -116,19 +142,4 @@ impl Change<'_> {
             self.reader.error(&NOT_REFRESHABLE, &self.origin(next, SWITCH), message, "remove this key");
         }
     }
-}
-
-/// A running queue keeps the labels that it had, at 0% but with their amounts.
-fn remember_labels(queue: &mut Queue, was: &Queue) {
-    let gone = was.capacities.iter().filter(|old| queue.allotment(&old.label).is_none());
-    let stale: Vec<Allotment> = gone
-        .map(|old| {
-            let mut stale = Allotment::unset(&old.label);
-            stale.capacity.amounts = old.capacity.amounts.clone();
-            stale.capacity.origin = old.capacity.origin.clone().filter(|_| old.capacity.amounts.is_some());
-            stale
-        })
-        .collect();
-    queue.capacities.extend(stale);
-    queue.capacities.sort_by(|a, b| a.label.cmp(&b.label));
 }

@@ -49,7 +49,7 @@ fn a_refused_creation_says_why() {
         (format!("{FLEXIBLE}root.a.queues=x; root.a.x.capacity=100"), &["root.a.y"], "must be weights"),
         (format!("{FLEXIBLE}{v2}.template.capacity=50"), &["root.a.x"], "must be a weight"),
         (format!("{FLEXIBLE}{v2}.template.state=ON"), &["root.a.x"], "`ON` is not a state"),
-        (MANAGED.to_owned(), &["root.a.x.y"], "creates only its own children"),
+        (format!("{MANAGED}root.a.leaf-queue-template.maximum-capacity=200"), &["root.a.x"], "from 0 to 100"),
         (
             format!("{MANAGED}{v1}.fail-on-exceeding-parent-capacity=true"),
             &["root.a.x", "root.a.y", "root.a.z"],
