@@ -87,8 +87,18 @@ fn check_label(file: &Fragment, label: &str, actual: &'static Encoding) -> Resul
 
 /// The encoding that a name stands for, if Java knows that name too.
 fn encoding_for(label: &[u8]) -> Option<&'static Encoding> {
-    const ALIASES: [&str; 9] =
-        ["utf8", "utf-16", "iso-8859-1", "iso-8859-9", "latin1", "cp1252", "us-ascii", "ascii", "gb2312"];
+    const ALIASES: [&str; 10] = [
+        "utf8",
+        "utf-16",
+        "iso-8859-1",
+        "iso8859-1",
+        "iso-8859-9",
+        "latin1",
+        "cp1252",
+        "us-ascii",
+        "ascii",
+        "gb2312",
+    ];
     const WEB_ONLY: [&str; 6] =
         ["macintosh", "x-mac-cyrillic", "x-user-defined", "iso-8859-8-i", "iso-8859-10", "iso-8859-14"];
     let is = |name: &&str| label.eq_ignore_ascii_case(name.as_bytes());
