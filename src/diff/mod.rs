@@ -109,7 +109,10 @@ impl Question<'_> {
         let (verdict, mut findings) = (sides.verdict(), self.findings(&sides));
         let changes = sides.after().map(|new| {
             let mut changes = Changes::between(&sides.old, new, self.cluster);
-            if !self.old_is_live {
+            if self.old_is_live {
+                // A ResourceManager reports a limit that it has derived like one that is set.
+                changes.settings.retain(|change| change.new != settings::DERIVED);
+            } else {
                 changes.settings.extend(settings::unmodelled(&sides.old, new));
             }
             changes

@@ -9,6 +9,9 @@ use crate::diagnostic::Findings;
 use crate::queue::{Kind, Portion, Queue, QueueId, Scheduler, Sourced, Taken};
 use crate::resource::Resources;
 
+/// The value of a limit that Hadoop works out from others.
+pub(super) const DERIVED: &str = "derived";
+
 /// The last parts of the keys whose effect is compared, so that their text need not be.
 const MODELLED: [&str; 21] = [
     "accessible-node-labels",
@@ -178,7 +181,7 @@ fn relative_vectors(scheduler: &Scheduler, id: QueueId) -> String {
 }
 
 fn derived(limit: i32) -> String {
-    if limit < 0 { "derived".into() } else { limit.to_string() }
+    if limit < 0 { DERIVED.into() } else { limit.to_string() }
 }
 
 fn listed(items: impl IntoIterator<Item = impl Display>) -> String {

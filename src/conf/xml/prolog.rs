@@ -106,8 +106,11 @@ fn encoding_for(label: &[u8]) -> Option<&'static Encoding> {
     (ALIASES.iter().any(is) || (is(&encoding.name()) && !WEB_ONLY.iter().any(is))).then_some(encoding)
 }
 
-/// `<?xml ... ?>`, giving the version and the name of the encoding.
-fn declaration(input: &[u8]) -> IResult<&[u8], (&[u8], Option<&[u8]>), ()> {
+/// The version, and the name of the encoding.
+type Declaration<'a> = (&'a [u8], Option<&'a [u8]>);
+
+/// `<?xml ... ?>`.
+fn declaration(input: &[u8]) -> IResult<&[u8], Declaration<'_>, ()> {
     let version = verify(field("version"), |value: &[u8]| matches!(value, b"1.0" | b"1.1"));
     let standalone = verify(field("standalone"), |value: &[u8]| matches!(value, b"yes" | b"no"));
     let end = (opt(standalone), multispace0, tag("?>"));
