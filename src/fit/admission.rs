@@ -53,7 +53,8 @@ impl Entry<'_> {
 
     fn queue_is_full(&self) -> Option<Reason> {
         let (scheduler, queue) = (self.scheduler(), self.queue());
-        if queue.parent.is_some_and(|parent| scheduler[parent].kind == Kind::Managed) {
+        let is_managed = queue.parent.is_some_and(|parent| scheduler[parent].kind == Kind::Managed);
+        if is_managed && scheduler.version.exempts_managed_leaves() {
             return None;
         }
         let (all, each) = self.limits.application_limits(self.leaf);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::ground::{Ledger, Pools};
-use super::race::{Lane, Level, Nodes, Race, SEARCH_BUDGET};
+use super::race::{Lane, Level, Nodes, Race};
 use super::requests::{Requests, lends};
 use super::switches::Switches;
 use super::{Standing, Verdict};
@@ -21,6 +21,7 @@ pub struct Entry<'a> {
     pub is_new: bool,
     pub job: &'a Job,
     pub user: &'a User,
+    pub search_budget: usize,
 }
 
 impl<'a> Entry<'a> {
@@ -70,7 +71,7 @@ impl<'a> Entry<'a> {
             is_first_in_leaf: self.ledger.rows(self.leaf).next().is_none(),
             lanes: requests.partitions.iter().map(|&partition| self.lane(partition)).collect(),
             asks: &requests.asks,
-            budget: Cell::new(SEARCH_BUDGET),
+            budget: Cell::new(self.search_budget),
         }
     }
 

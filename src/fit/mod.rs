@@ -20,6 +20,7 @@ mod switches;
 pub use answer::{Answer, Figures, Limit, Now, Reason, Standing, Verdict};
 pub(crate) use planner::Planner;
 pub(crate) use race::first_where;
+pub(crate) use stage::Effort;
 
 use crate::cluster::Cluster;
 use crate::job::{Job, Plan};
@@ -27,17 +28,17 @@ use crate::queue::{Scheduler, User};
 
 /// What the scheduler would do with `job`, submitted by `user`. `cluster` is `None` if the nodes are not known.
 pub fn fit(scheduler: &Scheduler, cluster: Option<&Cluster>, job: &Job, user: &User) -> Answer {
-    Planner::with(scheduler, cluster, job, |planner| planner.answer(job, user))
+    Planner::with(scheduler, cluster, job, Effort::Full, |planner| planner.answer(job, user))
 }
 
-/// [`fit`] for every leaf queue, each with the path that was asked for.
+/// [`fit`] for every leaf queue, each with the path that was asked for. Searches are cut short sooner.
 pub fn fit_everywhere(
     scheduler: &Scheduler,
     cluster: Option<&Cluster>,
     job: &Job,
     user: &User,
 ) -> Vec<(String, Answer)> {
-    Planner::with(scheduler, cluster, job, |planner| {
+    Planner::with(scheduler, cluster, job, Effort::Quick, |planner| {
         let mut job = job.clone();
         let answer = |path: &str| {
             path.clone_into(&mut job.queue);
@@ -50,5 +51,7 @@ pub fn fit_everywhere(
 /// Whether every container of `job` is sure to be granted on the idle cluster if it asks as `plan` says.
 pub fn holds_for(scheduler: &Scheduler, cluster: &Cluster, job: &Job, user: &User, plan: &Plan) -> bool {
     let order = plan.roles.iter().map(|role| role.role).collect();
-    Planner::with(scheduler, Some(cluster), job, |planner| planner.grants_in(job, user, &[order]).is_some())
+    Planner::with(scheduler, Some(cluster), job, Effort::Full, |planner| {
+        planner.grants_in(job, user, &[order]).is_some()
+    })
 }

@@ -4,7 +4,7 @@
 use super::ground::Pools;
 use super::planner::idle_stage;
 use super::race::first_where;
-use super::stage::orders;
+use super::stage::{Effort, Stage, orders};
 use super::{Answer, Limit, Reason, Standing, Verdict};
 use crate::cluster::{Cluster, Node};
 use crate::diagnostic::Assumption;
@@ -23,11 +23,7 @@ const MOST_TIMES: i64 = 4096;
 
 pub fn answer(scheduler: &Scheduler, job: &Job, user: &User) -> Answer {
     let boundless = boundless(scheduler, job);
-    let mut answer = idle_stage(scheduler, &boundless, &Pools::new(scheduler, &boundless, false)).assess(
-        job,
-        user,
-        &orders(job),
-    );
+    let mut answer = on(scheduler, &boundless, |stage| stage.assess(job, user, &orders(job)));
     let standings = std::mem::take(&mut answer.standings);
     answer.most_granted = None;
 
@@ -83,6 +79,10 @@ pub fn answer(scheduler: &Scheduler, job: &Job, user: &User) -> Answer {
     answer
 }
 
+fn on<T>(scheduler: &Scheduler, cluster: &Cluster, ask: impl FnOnce(&Stage) -> T) -> T {
+    ask(&idle_stage(scheduler, cluster, &Pools::new(scheduler, cluster, false), Effort::Quick))
+}
+
 fn boundless(scheduler: &Scheduler, job: &Job) -> Cluster {
     let size: Amounts = scheduler.global.types.names().iter().map(|name| (name, BOUNDLESS)).collect();
     let asked = job
@@ -119,9 +119,7 @@ fn smallest(scheduler: &Scheduler, job: &Job, user: &User, standings: &[Standing
     };
     let grants = |extra_steps: i64| {
         let cluster = Cluster { nodes: nodes(extra_steps), ..Cluster::default() };
-        idle_stage(scheduler, &cluster, &Pools::new(scheduler, &cluster, false))
-            .grants(job, user, &orders(job))
-            .is_some()
+        on(scheduler, &cluster, |stage| stage.grants(job, user, &orders(job))).is_some()
     };
     let doublings =
         std::iter::successors(Some(1), |times| Some(times * 2)).take_while(|&times| times <= MOST_TIMES);

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::ground::{Ledger, Pools};
-use super::stage::{Order, Stage, orders};
+use super::stage::{Effort, Order, Stage, orders};
 use super::switches::Switches;
 use super::{Answer, Limit, Now, Reason, Verdict, no_cluster, site};
 use crate::cluster::Cluster;
@@ -28,12 +28,13 @@ impl Planner<'_> {
         scheduler: &Scheduler,
         cluster: Option<&Cluster>,
         job: &Job,
+        effort: Effort,
         ask: impl FnOnce(&Planner) -> T,
     ) -> T {
         let (assumed, assumptions) = site::assume(scheduler, job);
         let scheduler = assumed.as_ref().unwrap_or(scheduler);
         let ground = cluster.map(|cluster| (cluster, Pools::new(scheduler, cluster, false)));
-        let idle = ground.as_ref().map(|(cluster, pools)| idle_stage(scheduler, cluster, pools));
+        let idle = ground.as_ref().map(|(cluster, pools)| idle_stage(scheduler, cluster, pools, effort));
         ask(&Planner {
             scheduler,
             assumptions: &assumptions,
@@ -96,7 +97,9 @@ impl Planner<'_> {
         user: &User,
     ) -> Answer {
         match self.idle.as_ref().zip(cluster) {
-            Some((idle, cluster)) => idle_stage(changed, cluster, idle.pools).assess(job, user, &orders(job)),
+            Some((idle, cluster)) => {
+                idle_stage(changed, cluster, idle.pools, idle.effort).assess(job, user, &orders(job))
+            }
             None => no_cluster::answer(changed, job, user),
         }
     }
@@ -104,7 +107,7 @@ impl Planner<'_> {
 
 impl<'a> Planner<'a> {
     fn busy(&self) -> Option<&Stage<'a>> {
-        let cluster = self.idle.as_ref()?.cluster;
+        let Stage { cluster, effort, .. } = *self.idle.as_ref()?;
         let usage = cluster.usage.as_deref();
         if usage.is_none() && cluster.nodes.iter().all(|node| node.used.is_zero()) {
             return None;
@@ -121,7 +124,7 @@ impl<'a> Planner<'a> {
                 (grown, Pools::new(self.scheduler, cluster, true))
             });
             let tree = grown.as_ref().unwrap_or(self.scheduler);
-            Stage { cluster, limits: tree.limits(cluster), pools, ledger: Ledger::new(tree, usage) }
+            Stage { cluster, limits: tree.limits(cluster), pools, ledger: Ledger::new(tree, usage), effort }
         }))
     }
 }
@@ -130,8 +133,9 @@ pub(super) fn idle_stage<'a>(
     scheduler: &'a Scheduler,
     cluster: &'a Cluster,
     pools: &'a Pools<'a>,
+    effort: Effort,
 ) -> Stage<'a> {
-    Stage { cluster, limits: scheduler.limits(cluster), pools, ledger: Ledger::default() }
+    Stage { cluster, limits: scheduler.limits(cluster), pools, ledger: Ledger::default(), effort }
 }
 
 /// Adds what happens with the present usage. One order must serve both answers, and the verdict comes first.

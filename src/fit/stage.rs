@@ -6,15 +6,39 @@ use super::admission::Activation;
 use super::entry::Entry;
 use super::explain::Explainer;
 use super::ground::{Ledger, Pools};
-use super::race::{Found, Race, Stall};
+use super::race::{Found, Race, SEARCH_BUDGET, Stall};
 use super::requests::Requests;
 use super::{Answer, Limit, Reason, Verdict};
 use crate::cluster::Cluster;
 use crate::job::{Job, Plan, Role};
 use crate::queue::{Limits, Refusal, User};
+use crate::resource::{GPU, MEMORY};
 
 /// The order in which roles are asked for.
 pub type Order = Vec<Role>;
+
+/// How long to search where bounds leave the answer open.
+#[derive(Clone, Copy)]
+pub enum Effort {
+    /// For the question that was asked.
+    Full,
+    /// For one of many guesses, which can be passed over.
+    Quick,
+}
+
+impl Effort {
+    fn search_budget(self, job: &Job) -> usize {
+        /// No search proves anything about more tasks than this in the time that a guess is worth.
+        const FEW_TASKS: u32 = 48;
+        match self {
+            Self::Full => SEARCH_BUDGET,
+            Self::Quick if job.roles.values().map(|role| role.instances).sum::<u32>() <= FEW_TASKS => {
+                SEARCH_BUDGET / 20
+            }
+            Self::Quick => 0,
+        }
+    }
+}
 
 /// A queue tree on a cluster that is idle, or that has its usage.
 pub struct Stage<'a> {
@@ -22,6 +46,7 @@ pub struct Stage<'a> {
     pub limits: Limits<'a>,
     pub pools: &'a Pools<'a>,
     pub ledger: Ledger<'a>,
+    pub effort: Effort,
 }
 
 impl Stage<'_> {
@@ -52,7 +77,16 @@ impl Stage<'_> {
         let (tree, leaf) = self.limits.scheduler.place(&job.queue, &job.name, user)?;
         let is_new = matches!(tree, Cow::Owned(_));
         let limits = if is_new { &tree.limits(self.cluster) } else { &self.limits };
-        Ok(then(&Entry { limits, pools: self.pools, ledger: &self.ledger, leaf, is_new, job, user }))
+        Ok(then(&Entry {
+            limits,
+            pools: self.pools,
+            ledger: &self.ledger,
+            leaf,
+            is_new,
+            job,
+            user,
+            search_budget: self.effort.search_budget(job),
+        }))
     }
 }
 
@@ -186,7 +220,7 @@ pub fn orders(job: &Job) -> Vec<Order> {
     let mut roles: Order = job.roles.keys().copied().collect();
     roles.sort_by_key(|role| {
         let size = &job.roles[role].request.size;
-        (size.get(crate::resource::GPU), size.get(crate::resource::MEMORY), *role == Role::Worker)
+        (size.get(GPU), size.get(MEMORY), *role == Role::Worker)
     });
     permutations(&roles)
 }

@@ -122,14 +122,14 @@ impl Limits<'_> {
                 queue.capacity_labels().map(share).fold(0.0, f32::max)
             }
             // 3.3 sets the number anew for each label of the parent, in hash order, and the last one stays.
-            Some(parent) if queue.absolute => {
+            Some(parent) if queue.absolute && !queue.created => {
                 let labels = scheduler[parent].capacities.len();
                 scheduler[parent]
                     .capacity_labels()
                     .max_by_key(|label| java::hash_bucket(label, labels))
                     .map_or(0.0, share)
             }
-            _ => share(""),
+            _ => queue.allotment("").map_or(0.0, |allotment| allotment.nominal.share),
         }
     }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::cluster::Cluster;
 use crate::conf::PREFIX;
 use crate::diagnostic::count;
-use crate::fit::{Answer, Limit, Planner, first_where};
+use crate::fit::{Answer, Effort, Limit, Planner, Verdict, first_where};
 use crate::job::{Job, Role};
 use crate::queue::{Scheduler, User};
 use crate::resource::Amounts;
@@ -31,7 +31,7 @@ pub fn remedies(
     if answer.verdict.is_yes() {
         return Vec::new();
     }
-    Planner::with(scheduler, cluster, job, |planner| {
+    Planner::with(scheduler, cluster, job, Effort::Quick, |planner| {
         let own = [shrink(planner, job, user), resize(planner, job, user, answer)].into_iter().flatten();
         let changes =
             own.chain(other_queues(planner, job, user)).chain(setting::smallest(planner, job, user, answer));
@@ -160,9 +160,7 @@ fn other_queues(planner: &Planner, job: &Job, user: &User) -> impl Iterator<Item
         found.extend(planner.grants(&job, user).filter(|(landed, _)| landed == path));
         found.sort_by_key(|&(_, verdict)| verdict);
         found.truncate(MOST_QUEUES);
-        if found.len() == MOST_QUEUES
-            && found.iter().all(|&(_, verdict)| verdict == crate::fit::Verdict::Fits)
-        {
+        if found.len() == MOST_QUEUES && found.iter().all(|&(_, verdict)| verdict == Verdict::Fits) {
             break;
         }
     }

@@ -7,7 +7,7 @@ use super::Change;
 use super::levers::Lever;
 use crate::cluster::Cluster;
 use crate::diagnostic::Findings;
-use crate::fit::{Answer, Planner, Reason};
+use crate::fit::{Answer, Limit, Planner, Reason};
 use crate::job::Job;
 use crate::queue::{Scheduler, User};
 
@@ -80,7 +80,7 @@ fn least<T>(last: i64, attempt: impl Fn(i64) -> Option<T>) -> Option<T> {
 
 fn is_same(a: &Reason, b: &Reason) -> bool {
     let resource = |reason: &Reason| reason.figures.as_ref().map(|figures| figures.resource.clone());
-    let by_resource = a.limit == crate::fit::Limit::MaximumAllocation;
+    let by_resource = a.limit == Limit::MaximumAllocation;
     (a.limit, &a.queue, &a.partition) == (b.limit, &b.queue, &b.partition)
         && (!by_resource || resource(a) == resource(b))
 }

@@ -13,6 +13,11 @@ impl Version {
         self >= Self::V3_4
     }
 
+    /// Whether a leaf of `auto-create-child-queue` takes any number of applications.
+    pub(crate) fn exempts_managed_leaves(self) -> bool {
+        self >= Self::V3_4
+    }
+
     /// Whether a container must fit the headroom in every resource, and not only by its largest share.
     pub(crate) fn fits_headroom_by_resource(self) -> bool {
         self >= Self::V3_4

@@ -111,15 +111,21 @@ impl Race<'_> {
         let (held, earlier, nodes) =
             (self.holding(&before), self.batches(&before, lane), self.lanes[lane].nodes);
 
-        let reservable =
-            nodes.most_reservable(&earlier, (size, count - 1)).min(if hoards { i64::MAX } else { 1 });
+        // Any number that the role's reservations cannot exceed will do; a close one only saves steps.
+        let reservable = match hoards {
+            false => 1,
+            true if self.is_monotonic(lane) => nodes.count(),
+            true => nodes.most_reservable(&earlier, (size, count - 1)),
+        };
         let mut result = Found::No;
         if let Some((limit, block)) = self.first_refusal(&held, ask, lane, count - 1 + reservable) {
             if limit < count {
                 return Found::Yes(self.stall(&before, ask, limit, 0, Some(block)));
             }
             // Credit for reservations can, rarely, let a role past the point where containers stop.
-            if self.grant(&self.adding(&held, ask, lane, 0, limit), ask, lane, Reserved::None).is_ok() {
+            if self.grant(&self.adding(&held, ask, lane, 0, limit), ask, lane, Reserved::None).is_ok()
+                && limit < count + nodes.most_reservable(&earlier, (size, count - 1))
+            {
                 return Found::CutShort;
             }
             let (reserved, how_many) =
@@ -161,7 +167,7 @@ impl Race<'_> {
                     &(other * if index < others.len() { many + reserved } else { reserved });
                 if index < others.len() {
                     // A node that another role has reserved has less room than that role's container.
-                    closed += reserved.saturating_mul(nodes.most_within(other, size));
+                    closed = reserved.saturating_mul(nodes.most_within(other, size)).saturating_add(closed);
                 }
             }
             let allowed = self.first_refusal(&held, ask, lane, count - 1).map_or(count, |(at, _)| at);
@@ -170,7 +176,9 @@ impl Race<'_> {
             {
                 return 0;
             }
-            allowed.min(nodes.sure_slots(&others, size).saturating_sub(closed)).max(0)
+            allowed
+                .min(nodes.sure_slots(&others, (size, count.saturating_add(closed))).saturating_sub(closed))
+                .max(0)
         };
         self.lanes_of(ask).map(sure_in).sum::<i64>() >= count
     }
@@ -183,7 +191,7 @@ impl Race<'_> {
             let lasting =
                 refusal.filter(|(_, block)| self.is_monotonic(lane) || !matches!(block, Block::User(_)));
             let allowed = lasting.map_or(count, |(at, _)| at);
-            allowed.min(self.lanes[lane].nodes.slots(size))
+            allowed.min(self.lanes[lane].nodes.slots((size, count)))
         };
         self.lanes_of(ask).map(most_in).sum::<i64>() < count
     }

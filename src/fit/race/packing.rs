@@ -34,15 +34,20 @@ pub fn holds(space: &Resources, size: &Resources) -> bool {
 }
 
 impl Nodes<'_> {
-    /// How many containers of `size` fit, with no others.
-    pub fn slots(&self, size: &Resources) -> i64 {
-        self.kinds.iter().fold(0, |sum, kind| {
-            sum.saturating_add(self.slots_in(&kind.free, size).saturating_mul(kind.count))
-        })
+    /// How many of the batch fit, with no others.
+    pub fn slots(&self, (size, wanted): Batch) -> i64 {
+        let mut sum = 0_i64;
+        for kind in self.kinds {
+            sum = sum.saturating_add(self.slots_in(&kind.free, size).saturating_mul(kind.count));
+            if sum >= wanted {
+                return wanted;
+            }
+        }
+        sum
     }
 
-    /// A number of containers of `size` that fit wherever `earlier` land.
-    pub fn sure_slots(&self, earlier: &[Batch], size: &Resources) -> i64 {
+    /// How many of the batch are sure to fit wherever `earlier` land.
+    pub fn sure_slots(&self, earlier: &[Batch], (size, wanted): Batch) -> i64 {
         let counted = self.kinds.first().map_or(0, |kind| kind.free.len());
         // One earlier container spoils at most as many slots as it is wide, in the resource where it is widest.
         let spoils = |other: &Resources| {
@@ -51,19 +56,24 @@ impl Nodes<'_> {
                 .max()
                 .unwrap_or(0)
         };
-        earlier.iter().fold(self.slots(size), |left, &(other, count)| {
-            left.saturating_sub(spoils(other).saturating_mul(count))
-        })
+        let spoilt = earlier
+            .iter()
+            .fold(0_i64, |sum, &(other, count)| sum.saturating_add(spoils(other).saturating_mul(count)));
+        self.slots((size, wanted.saturating_add(spoilt))) - spoilt
     }
 
     /// Can `earlier` land so that fewer than `wanted` of `size` fit? If so, how few.
     pub fn can_crowd_out(&self, earlier: &[Batch], (size, wanted): Batch) -> Found<i64> {
-        if self.sure_slots(earlier, size) >= wanted {
+        if self.sure_slots(earlier, (size, wanted)) >= wanted {
             return Found::No;
+        }
+        let alone = self.slots((size, wanted));
+        if alone < wanted {
+            return Found::Yes(alone);
         }
         match self.best(earlier, |_, free| -self.slots_in(free, size).min(wanted)) {
             Found::Yes(least) if -least < wanted => Found::Yes(-least),
-            Found::CutShort if self.slots(size) < wanted => Found::Yes(self.slots(size)),
+
             Found::CutShort => Found::CutShort,
             _ => Found::No,
         }
@@ -74,20 +84,27 @@ impl Nodes<'_> {
         let mut batches = batches.to_vec();
         batches.sort_by_key(|&(_, count)| count);
         let Some((&(size, wanted), rest)) = batches.split_last() else { return Found::Yes(()) };
-        if (0..batches.len())
-            .all(|next| self.sure_slots(&batches[..next], batches[next].0) >= batches[next].1)
+        if (0..batches.len()).all(|next| self.sure_slots(&batches[..next], batches[next]) >= batches[next].1)
         {
             return Found::Yes(());
         }
-        if batches.iter().any(|&(size, count)| self.slots(size) < count) {
+        if batches.iter().any(|&batch| self.slots(batch) < batch.1) {
             return Found::No;
+        }
+        if self.first_fit(batches.clone()) {
+            return Found::Yes(());
         }
         match self.best(rest, |_, free| self.slots_in(free, size).min(wanted)) {
             Found::Yes(most) => (most >= wanted).into(),
             Found::No => Found::No,
-            Found::CutShort if self.first_fit(batches) => Found::Yes(()),
+
             Found::CutShort => Found::CutShort,
         }
+    }
+
+    /// How many nodes there are.
+    pub fn count(&self) -> i64 {
+        self.kinds.iter().map(|kind| kind.count).sum()
     }
 
     /// A number of nodes that `size` cannot exceed in reservations, once `earlier` and `own` of its kind are placed.
@@ -157,7 +174,7 @@ impl Nodes<'_> {
 
     /// Whether `batches` fit when the scarcest goes first and each fills node after node.
     fn first_fit(&self, mut batches: Vec<Batch>) -> bool {
-        batches.sort_by_cached_key(|&(size, _)| self.slots(size));
+        batches.sort_by_cached_key(|&(size, _)| self.slots((size, i64::MAX)));
         let mut kinds = self.kinds.to_vec();
         batches.into_iter().all(|(size, mut left)| {
             for index in 0..kinds.len() {
