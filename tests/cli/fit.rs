@@ -25,17 +25,6 @@ fn remedy<'a>(answer: &'a Value, kind: &str) -> &'a Value {
 }
 
 #[test]
-fn the_worked_example_in_the_manual_is_what_fit_prints() {
-    let manual = std::fs::read_to_string(testdata("../docs/fit.md")).unwrap();
-    let examples: Vec<&str> = manual.split("```console\n$ yarnfit ").skip(1).collect();
-    assert!(!examples.is_empty());
-    for example in examples {
-        let (command, rest) = example.split_once('\n').unwrap();
-        assert_eq!(run(command.split(' ')).stdout, rest.split_once("```").unwrap().0, "yarnfit {command}");
-    }
-}
-
-#[test]
 fn a_job_over_the_user_limit_gets_its_numbers_and_the_line_of_the_setting() {
     let answer = answer(&[&[JOB], &IDLE], 1);
     assert_eq!((&answer["verdict"], &answer["now"]), (&json!("never"), &Value::Null));

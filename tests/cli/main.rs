@@ -5,6 +5,7 @@ pub mod common;
 
 mod conf;
 mod diff;
+mod docs;
 mod fit;
 mod import;
 mod job;

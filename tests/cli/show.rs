@@ -1,7 +1,6 @@
 //! `yarnfit show`.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -134,9 +133,5 @@ fn markup_and_control_characters_in_a_name_stay_text() {
 #[test]
 fn the_picture_in_the_manual_is_fresh() {
     let picture = run([&EXAMPLE[..], &CLUSTER, &["--format", "svg"]].concat()).exits(0).stdout;
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/queues.svg");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, &picture).unwrap();
-    }
-    assert!(fs::read_to_string(path).unwrap() == picture, "run this test with UPDATE_DOCS=1");
+    crate::docs::assert_current("docs/queues.svg", &picture);
 }
