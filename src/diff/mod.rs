@@ -222,7 +222,9 @@ impl<'a> Pair<'a> {
         let mut unpaired: FxHashMap<&str, QueueId> = old.ids().map(|id| (&*old[id].path, id)).collect();
         let pair = |id| Self { path: &new[id].path, old: unpaired.remove(&*new[id].path), new: Some(id) };
         let mut pairs: Vec<_> = new.ids().map(pair).collect();
-        pairs.extend(unpaired.into_iter().map(|(path, id)| Self { path, old: Some(id), new: None }));
+        // No file lists a queue that Hadoop created, so none can remove it.
+        let removed = unpaired.into_iter().filter(|&(_, id)| !old[id].created);
+        pairs.extend(removed.map(|(path, id)| Self { path, old: Some(id), new: None }));
         pairs.sort_unstable_by_key(|pair| pair.path);
         pairs
     }

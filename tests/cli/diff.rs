@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::common::{Ran, run, testdata};
 use crate::conf::{TWO_QUEUES, folder, run_in, xml};
+use crate::live::server::{recorded, serve};
 
 const NODES: &str = "--nodes count=10,memory=10g,vcores=10";
 const JOB: &str = "name = 'train'\nqueue = 'test'\n[worker]\ninstances = 3\nmemory = '8g'\n";
@@ -153,4 +154,21 @@ fn a_lone_file_is_compared_on_the_other_sides_site() {
 fn markup_in_a_queues_name_stays_text_in_markdown() {
     let new = format!("{TWO_QUEUES}; root.queues=default,test,a|&lt;b>; root.a|&lt;b>.capacity=0");
     diff(TWO_QUEUES, &new, "--format markdown").exits(0).says("| root.a\\|\\<b\\> | added |\n");
+}
+
+#[test]
+fn a_live_cluster_differs_from_its_own_files_only_once_they_are_changed() {
+    let url = serve(|target| recorded("3.4", target));
+
+    run(["diff", &url, "testdata/rest/conf"]).exits(0).says("Nothing changes.");
+
+    let stopped = std::fs::read_to_string(testdata("rest/conf/capacity-scheduler.xml")).unwrap().replace(
+        "</configuration>",
+        "<property name='yarn.scheduler.capacity.root.test.state' value='STOPPED'/></configuration>",
+    );
+    let answer = run_in(&folder(&[("new.xml", &stopped)]), &format!("diff {url} new.xml --format json"));
+    assert_eq!(
+        answer.exits(0).json()["changes"]["queues"],
+        json!([{"queue": "root.test", "change": "stopped"}])
+    );
 }
