@@ -102,14 +102,14 @@ impl<'a> Sources<'a> {
         );
         let file = self.cluster.conf().join("capacity-scheduler.xml");
         let file = format!("{} {}", if command == "show" { "" } else { "--conf" }, file.display());
-        let live = part(&mut self.cluster.run(args(&rm)).json());
-        assert_eq!(part(&mut common::run(args(&rm)).json()), live, "{command}, live with no conf directory");
-        assert_eq!(part(&mut common::run(args(&saved)).json()), live, "{command}, from the snapshot");
-        assert_eq!(
-            part(&mut common::run(args(&format!("{file} {saved}"))).json()),
-            live,
-            "{command}, from the file"
-        );
+        let part = |ran: Ran| {
+            assert_ne!(ran.code, Some(2), "{ran:?}");
+            part(&mut ran.json())
+        };
+        let live = part(self.cluster.run(args(&rm)));
+        assert_eq!(part(common::run(args(&rm))), live, "{command}, live with no conf directory");
+        assert_eq!(part(common::run(args(&saved))), live, "{command}, from the snapshot");
+        assert_eq!(part(common::run(args(&format!("{file} {saved}")))), live, "{command}, from the file");
         assert!(!live.is_null());
         live
     }

@@ -20,7 +20,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 5;
 
-/// A client for the web servers of a cluster. Clones share connections.
+/// A client for the web servers of a cluster.
 #[derive(Clone)]
 pub struct Web(Arc<Agents>);
 
@@ -162,6 +162,8 @@ fn agent(roots: Vec<Certificate<'static>>) -> Agent {
         .max_redirects(0)
         // Like Hadoop's own clients: a proxy is the way out of a site, and the cluster is inside.
         .proxy(None)
+        // Hadoop closes a connection after some replies without saying so, and a request on it would fail.
+        .max_idle_connections(0)
         .timeout_resolve(Some(SILENCE_TIMEOUT))
         .timeout_connect(Some(CONNECT_TIMEOUT))
         .timeout_per_read(Some(SILENCE_TIMEOUT))
