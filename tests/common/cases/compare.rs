@@ -136,7 +136,10 @@ fn compare_grant(answer: &Answer, calculator: Calculator, hadoop: &Recorded) -> 
     }
     same("queue", &answer.queue, &hadoop.queue)?;
     same("demand", nonzero(&answer.demand), nonzero(&hadoop.granted))?;
-    let Some(guarantee) = &hadoop.guarantee else { return Ok(()) };
+    // A job that may stall on an idle cluster can still be sure to start on a busy one.
+    let Some(guarantee) = hadoop.guarantee.as_ref().filter(|_| answer.verdict.is_yes()) else {
+        return Ok(());
+    };
     let mut counted =
         hadoop.granted.iter().filter(|&(name, _)| name == MEMORY || calculator == Calculator::Dominant);
     let inside = counted.all(|(name, amount)| amount <= guarantee.get(name));

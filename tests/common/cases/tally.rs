@@ -1,13 +1,13 @@
 //! The agreement over many cases.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::panic::catch_unwind;
+use std::{fmt, thread};
 
 use yarnfit::version::Version;
 
 use super::Case;
-use super::compare::{Miss, compare};
+use super::compare::{Agreement, Miss, compare};
 
 /// The share of answers about jobs that may be hedges.
 const MOST_HEDGES: f64 = 0.03;
@@ -25,19 +25,31 @@ pub struct Tally {
 impl Tally {
     /// Compares our answer with that of every version that a case records.
     pub fn of(cases: &[Case]) -> Self {
+        let threads = thread::available_parallelism().map_or(1, usize::from);
+        let judge = |first: usize| -> Vec<_> {
+            let own = cases.iter().skip(first).step_by(threads);
+            let questions = own.flat_map(|case| case.hadoop.keys().map(move |&version| (case, version)));
+            questions
+                .map(|(case, version)| (case, version, catch_unwind(|| compare(case, version))))
+                .collect()
+        };
         let mut tally = Self::default();
-        for case in cases {
-            for &version in case.hadoop.keys() {
-                *tally.answers.entry(version).or_default() += 1;
-                tally.answers_about_jobs += usize::from(case.job.is_some());
-                let agreement = catch_unwind(|| compare(case, version));
-                if let Err((miss, detail)) = agreement.unwrap_or(Err((Miss::Panic, String::new()))) {
-                    let line = format!("{} ({version}): {miss:?}: {detail:.240}", case.id);
-                    tally.misses.entry(miss).or_default().push((version, line.replace('\n', " ")));
-                }
+        thread::scope(|scope| {
+            let workers: Vec<_> = (0..threads).map(|first| scope.spawn(move || judge(first))).collect();
+            for (case, version, agreement) in workers.into_iter().flat_map(|worker| worker.join().unwrap()) {
+                tally.add(case, version, agreement.unwrap_or(Err((Miss::Panic, String::new()))));
             }
-        }
+        });
         tally
+    }
+
+    fn add(&mut self, case: &Case, version: Version, agreement: Agreement) {
+        *self.answers.entry(version).or_default() += 1;
+        self.answers_about_jobs += usize::from(case.job.is_some());
+        if let Err((miss, detail)) = agreement {
+            let line = format!("{} ({version}): {miss:?}: {detail:.240}", case.id);
+            self.misses.entry(miss).or_default().push((version, line.replace('\n', " ")));
+        }
     }
 
     /// Prints the tally, and fails on any wrong answer or on too many hedges.
