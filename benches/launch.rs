@@ -33,7 +33,7 @@ fn main() {
 
 /// Each task touches a file and exits, so the file's age is the time since the last task's exit.
 fn time(scratch: &Path) {
-    let cluster = PLAIN.alone();
+    let cluster = PLAIN.share();
     let mark = scratch.join("mark");
     let task = ["touch", mark.to_str().unwrap()];
     let mut subjects = [submit(&cluster, &task), shell(&cluster, &task)];
@@ -55,7 +55,7 @@ fn time(scratch: &Path) {
 }
 
 fn memory(_scratch: &Path) {
-    let cluster = PLAIN.alone();
+    let cluster = PLAIN.share();
     let find = |_| processes_in(&cluster.dir, &[MASTER_COMMAND, TASK_COMMAND, WRAPPER_COMMAND, SHELL_MASTER]);
     let ours = submit(&cluster, &["sleep", "2"]).watch(find);
     let theirs = shell(&cluster, &["sleep", "2"]).watch(find)[SHELL_MASTER];
