@@ -25,7 +25,8 @@ use measure::{Subject, median, processes_in, rounds, row, yarnfit};
 const SHELL: &str = "hadoop-yarn-applications-distributedshell";
 const SHELL_CLIENT: &str = "org.apache.hadoop.yarn.applications.distributedshell.Client";
 const SHELL_MASTER: &str = "org.apache.hadoop.yarn.applications.distributedshell.ApplicationMaster";
-const RELEASE: &str = "3.4.3";
+/// The cluster runs 3.4.3, whose distributed shell is not on Maven Central.
+const RELEASE: &str = "3.4.2";
 
 fn main() {
     measure::run(&[("time", time), ("memory", memory)]);
