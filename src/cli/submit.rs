@@ -1,5 +1,6 @@
 //! `yarnfit submit`.
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -101,7 +102,23 @@ fn launchable(Resolved { job, remarks, not_ours }: Resolved) -> Result<Job, Erro
             Failure::new(format!("cannot attach {}: {error}", attachment.source), help)
         })?;
     }
+    if let Some(file) = forgotten_file(&job).map(printable) {
+        output::tell(&format!(
+            "warning: the command names {file}, which the tasks do not get; see --files\n"
+        ));
+    }
     Ok(job)
+}
+
+/// A word of a command that is a file here, and will not be one in the tasks' directories.
+fn forgotten_file(job: &Job) -> Option<&str> {
+    let is_attached = |path: &Path| {
+        let path = path.strip_prefix(".").unwrap_or(path);
+        job.files.iter().chain(&job.archives).any(|attachment| path.starts_with(&attachment.name))
+    };
+    let words = job.command.iter().chain(job.roles.values().flat_map(|role| &role.command));
+    let mut paths = words.map(Path::new).filter(|path| path.is_relative() && path.is_file());
+    paths.find(|path| !is_attached(path))?.to_str()
 }
 
 impl Args {

@@ -109,7 +109,8 @@ impl Backend for Containers {
         process::kill_descendants(|pid, _| _ = running.remove(&pid));
         files::remove(&self.places.scratch);
         let path = self.places.logs.join(REPORT_FILE);
-        fs::write(&path, format!("{:#}\n", serde_json::json!(report))).map_err(|error| {
+        let json = serde_json::to_vec_pretty(report).map_err(io::Error::from);
+        json.and_then(|json| fs::write(&path, json)).map_err(|error| {
             Failure::new(format!("cannot write {}: {error}", path.display()), "check the space that is left")
         })
     }

@@ -90,3 +90,12 @@ fn a_job_that_lacks_its_command_or_its_files_is_not_launched() {
     assert!(report["error"].as_str().unwrap().starts_with("cannot attach broken.tgz"));
     desk.assert_tidy();
 }
+
+#[test]
+fn a_script_that_is_here_but_not_attached_is_pointed_out() {
+    let desk = Desk::new();
+    desk.write("code/run.sh", "true");
+    let submit = |flags| Ran::of(&mut desk.submit(flags, &["sh", "./code/run.sh"]));
+    submit("").exits(3).says("warning: the command names ./code/run.sh, which the tasks do not get");
+    assert!(!submit("--files code").exits(0).stderr.contains("warning"));
+}
