@@ -234,7 +234,11 @@ impl Following<'_> {
         self.note(format!("killing {}", self.report.application));
         self.killed_as = Some((state, why));
         let (job, post) = (self.job.clone(), self.post.clone());
-        thread::spawn(move || job.lock().kill().map_err(|failure| post.send(Input::Lost(failure))).is_ok());
+        thread::spawn(move || {
+            if let Err(failure) = job.lock().kill() {
+                let _ = post.send(Input::Lost(failure));
+            }
+        });
     }
 
     fn ended(&mut self, mut status: Status) {
