@@ -61,7 +61,7 @@ fn set(
     value: &str,
     span: &Span,
     findings: &mut Findings,
-) -> Result<(), Diagnostic> {
+) -> Result<(), Box<Diagnostic>> {
     let meant =
         closest(key, KEYS).filter(|&meant| meant != key).map(|meant| format!("did you mean {meant}?"));
     let not =
@@ -83,8 +83,8 @@ fn set(
     Ok(())
 }
 
-fn bad(message: String, help: &str) -> Diagnostic {
-    Diagnostic::new(&BAD_CLUSTER, message).help(help)
+fn bad(message: String, help: &str) -> Box<Diagnostic> {
+    Box::new(Diagnostic::new(&BAD_CLUSTER, message).help(help))
 }
 
 #[cfg(test)]

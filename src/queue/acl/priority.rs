@@ -23,19 +23,24 @@ pub struct PriorityAcl {
 /// The entries that Hadoop can read. The others are reported.
 pub(super) fn parse(setting: &Setting, findings: &mut Findings) -> Vec<PriorityAcl> {
     let bodies = setting.text.split(']').filter_map(|piece| Some(java::trim(piece.split_once('[')?.1)));
-    let read = |body| entry(setting, body).map_err(|fault| findings.report(fault)).ok();
+    let read = |body| entry(setting, body).map_err(|fault| findings.report(*fault)).ok();
     bodies.filter(|body| !body.is_empty()).filter_map(read).collect()
 }
 
-fn entry(setting: &Setting, body: &str) -> Result<PriorityAcl, Diagnostic> {
-    let bad = |part, message: String| Diagnostic::new(&BAD_PRIORITY_ACL, message).on(&part_of(setting, part));
+fn entry(setting: &Setting, body: &str) -> Result<PriorityAcl, Box<Diagnostic>> {
+    let bad = |part, message: String, help: &str| {
+        Box::new(Diagnostic::new(&BAD_PRIORITY_ACL, message).on(&part_of(setting, part)).help(help))
+    };
     let (mut lists, mut max_priority, mut default_priority) = (Vec::new(), None, None);
     for pair in body.split(' ') {
         let [key, value, ..] = java::split(pair, '=')[..] else { continue };
         let number = || {
             java::parse_long(value).and_then(|number| i32::try_from(number).ok()).ok_or_else(|| {
-                bad(value, format!("the priority `{value}` is not a whole number"))
-                    .help("give a whole number, and only blanks between the pairs")
+                bad(
+                    value,
+                    format!("the priority `{value}` is not a whole number"),
+                    "give a whole number, and only blanks between the pairs",
+                )
             })
         };
         match &*java::trim(key).to_lowercase() {
@@ -45,11 +50,11 @@ fn entry(setting: &Setting, body: &str) -> Result<PriorityAcl, Diagnostic> {
             _ => {
                 let help =
                     format!("use {}", closest(key, KEYS).map_or_else(|| KEYS.join(", "), str::to_owned));
-                return Err(bad(key, format!("`{key}` is not a key of a priority ACL")).help(help));
+                return Err(bad(key, format!("`{key}` is not a key of a priority ACL"), &help));
             }
         }
     }
-    let lacks = |what, help| bad(body, format!("this entry of a priority ACL has no {what}")).help(help);
+    let lacks = |what, help| bad(body, format!("this entry of a priority ACL has no {what}"), help);
     let max_priority =
         max_priority.ok_or_else(|| lacks("max_priority", "add max_priority=N, with no blank at ="))?;
     if lists.is_empty() {

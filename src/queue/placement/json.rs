@@ -51,10 +51,10 @@ pub(super) fn rules(
     findings: &mut Findings,
 ) -> Vec<MappingRule> {
     let json = Json { text, origin, version };
-    let items = json.items().map_err(|fault| findings.report(fault)).unwrap_or_default();
+    let items = json.items().map_err(|fault| findings.report(*fault)).unwrap_or_default();
     let rule = |item: &RawValue| {
         let mut rule = Fields {
-            object: json.object(item.get()).map_err(|fault| findings.report(fault)).ok()?,
+            object: json.object(item.get()).map_err(|fault| findings.report(*fault)).ok()?,
             faults: Vec::new(),
         };
         let read = rule.read().filter(|_| rule.faults.is_empty());
@@ -85,7 +85,7 @@ struct Object<'a> {
 }
 
 impl<'a> Json<'a> {
-    fn items(self) -> Result<Vec<&'a RawValue>, Diagnostic> {
+    fn items(self) -> Result<Vec<&'a RawValue>, Box<Diagnostic>> {
         // Only the first value is read: Hadoop does not look at what follows it.
         let first = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(self.text));
         let top = self.object(first.map_err(|error| self.malformed(&error))?.get())?;
@@ -94,23 +94,24 @@ impl<'a> Json<'a> {
             .map_err(|_| self.fault(list.get(), "`rules` is not a list".into(), SHAPE))
     }
 
-    fn object(self, text: &'a str) -> Result<Object<'a>, Diagnostic> {
+    fn object(self, text: &'a str) -> Result<Object<'a>, Box<Diagnostic>> {
         let fields = serde_json::from_str(text)
             .map_err(|_| self.fault(text, "this is not a JSON object".into(), SHAPE))?;
         Ok(Object { json: self, text, fields })
     }
 
-    fn malformed(self, error: &serde_json::Error) -> Diagnostic {
+    fn malformed(self, error: &serde_json::Error) -> Box<Diagnostic> {
         let (end, cause) = fault_of(self.text, error);
         let span = self.origin.span.within(self.text, end.saturating_sub(1)..end);
         Diagnostic::new(&BAD_JSON, format!("the mapping rules are not JSON: {cause}"))
             .on(self.origin)
             .at(&span)
             .help("correct it here; JSON has double quotes, no comments and no comma before ] or }")
+            .into()
     }
 
-    fn fault(self, part: &str, message: String, help: &str) -> Diagnostic {
-        Diagnostic::new(&BAD_JSON, message).on(&narrowed(self.origin, self.text, part)).help(help)
+    fn fault(self, part: &str, message: String, help: &str) -> Box<Diagnostic> {
+        Diagnostic::new(&BAD_JSON, message).on(&narrowed(self.origin, self.text, part)).help(help).into()
     }
 }
 
@@ -227,7 +228,7 @@ impl Fields<'_> {
 
     fn refuse<T>(&mut self, field: &str, message: String, help: &str) -> Option<T> {
         let fault = self.object.json.fault(self.raw(field).unwrap_or(self.object.text), message, help);
-        self.faults.push(fault);
+        self.faults.push(*fault);
         None
     }
 }
