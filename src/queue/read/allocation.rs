@@ -1,14 +1,14 @@
 //! The largest container that a queue allows.
 
 use super::keys::Node;
-use super::site::SIZES;
+use super::site::{SIZES, TYPES};
 use super::{Reader, also, quoted};
 use crate::conf::{Setting, java};
 use crate::diagnostic::{Diagnostic, Origin, closest};
 use crate::queue::capacity::units;
 use crate::queue::rules::{ALLOCATION_ABOVE_CLUSTER, BAD_ALLOCATION};
 use crate::queue::{Global, Queue, QueueId, Scheduler, Sourced};
-use crate::resource::{GPU, MEMORY, Resources, VCORES, display_amount, short_name};
+use crate::resource::{Amounts, GPU, MEMORY, Resources, VCORES, short_name};
 
 const OLDER_KEYS: [&str; 2] = ["maximum-allocation-mb", "maximum-allocation-vcores"];
 
@@ -75,20 +75,28 @@ impl Reader<'_> {
         if size <= largest.value {
             return;
         }
-        let site_key = match (&largest.origin, SIZES.get(resource)) {
-            (Some(origin), _) => origin.key.to_string(),
-            (None, Some((suffix, ..))) => format!("yarn.scheduler.maximum-allocation-{suffix}"),
-            (None, None) => super::site::TYPES.to_owned(),
-        };
-        let (size, most) = (display_amount(name, size), display_amount(name, largest.value));
-        let message = format!(
-            "{} allows containers of {size} ({}), and the cluster only {most}",
-            queue.path,
-            short_name(name)
-        );
+        let key = largest.origin.as_ref().map_or_else(|| site_key(resource), |origin| origin.key.to_string());
+        let [size, most] = [size, largest.value].map(|size| in_words(name, size));
+        let message = format!("{} allows containers of {size}, and the cluster only {most}", queue.path);
         let diagnostic = Diagnostic::new(&ALLOCATION_ABOVE_CLUSTER, message)
-            .help(format!("lower it to {}, or raise {site_key}", largest.value));
+            .help(format!("lower it to {most}, or raise {key}"));
         self.refuse(origin, also(diagnostic, largest.origin.as_ref(), "the cluster's maximum"));
+    }
+}
+
+/// The site's key that decides the largest container where no other is set.
+pub fn site_key(resource: usize) -> String {
+    SIZES
+        .get(resource)
+        .map_or(TYPES.to_owned(), |(suffix, ..)| format!("yarn.scheduler.maximum-allocation-{suffix}"))
+}
+
+/// `8 GiB`, `no gpus`, `unlimited gpus`.
+pub fn in_words(name: &str, size: i64) -> String {
+    match size {
+        ..=0 => format!("no {}", short_name(name)),
+        i64::MAX => format!("unlimited {}", short_name(name)),
+        _ => Amounts::default().with(name, size).to_string(),
     }
 }
 

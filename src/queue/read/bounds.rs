@@ -55,10 +55,18 @@ impl Reader<'_> {
             return;
         };
         if global.calculator.value.compare(&total, a, b).is_gt() {
+            let left_out = global.calculator.value.first_over(a, b).filter(|&resource| b[resource] == 0);
             let (a, b) = (global.types.amounts(a), global.types.amounts(b));
+            let help = match left_out.map(|resource| &global.types.names()[resource]) {
+                Some(name) => format!(
+                    "add {name}={} or more to {bound}: a resource that it leaves out is 0",
+                    a.get(name)
+                ),
+                None => format!("lower it to at most {b}, or raise {bound}"),
+            };
             let diagnostic =
                 Diagnostic::new(&ABOVE_MAXIMUM, format!("{} ({a}) is above {bound} ({b})", subject()))
-                    .help(format!("lower it to at most {b}, or raise {bound}"));
+                    .help(help);
             self.refuse(origin, also(diagnostic, high.origin.as_ref(), bound));
         }
     }

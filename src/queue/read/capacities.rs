@@ -132,7 +132,7 @@ impl<'a> Reader<'a> {
                 ("maximum-capacity", -1.0) => {
                     "write 100: -1 stands for no limit only without a label".to_owned()
                 }
-                (_, 1000.0..) => format!(
+                (_, 1e3..1e9) => format!(
                     "write a percentage of the parent, or an amount such as [memory={},vcores=4]",
                     reading.percent
                 ),

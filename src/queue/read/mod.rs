@@ -4,7 +4,7 @@
 //! more that depends on it.
 
 mod advice;
-mod allocation;
+pub(super) mod allocation;
 mod bounds;
 pub(super) mod capacities;
 pub(super) mod classes;
@@ -21,7 +21,7 @@ mod weights;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::keys::{Keys, Node};
 use super::placement::Placement;
@@ -96,6 +96,8 @@ pub(super) struct Reader<'a> {
     pub findings: Findings,
     /// The rule and key of each error, so that a setting that many queues inherit is blamed once.
     blamed: FxHashSet<(&'static str, Arc<str>)>,
+    /// For a key that stops a queue, the index of the error about what runs under it.
+    stops: FxHashMap<Arc<str>, usize>,
     /// The sets of user weights that have been held against a limit.
     weighed: FxHashSet<(usize, u32)>,
     /// How many user weights have been copied from a parent or held against a limit.
@@ -104,8 +106,8 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(files: &'a ConfSet, conf: &'a Conf, keys: &'a Keys<'a>, version: Version) -> Self {
-        let (findings, blamed, weighed) = Default::default();
-        Self { files, conf, keys, version, running: None, findings, blamed, weighed, weighings: 0 }
+        let (findings, blamed, stops, weighed) = Default::default();
+        Self { files, conf, keys, version, running: None, findings, blamed, stops, weighed, weighings: 0 }
     }
 
     /// Reports `diagnostic` on a setting, unless that setting has broken the same rule before.

@@ -9,7 +9,7 @@ use super::keys::{LABELS, Node, Scope};
 use super::outline::Outline;
 use super::{Reader, also, quoted};
 use crate::conf::{Setting, java};
-use crate::diagnostic::{Diagnostic, Findings};
+use crate::diagnostic::{Diagnostic, Findings, Label, Origin};
 use crate::queue::acl::Access;
 use crate::queue::rules::{BAD_PARALLEL_APPS, BAD_STATE, LABEL_ACCESS, LIFETIME};
 use crate::queue::{Global, Kind, MAX_PATH_BYTES, Queue, Sourced};
@@ -215,12 +215,24 @@ impl<'a> Reader<'a> {
             }
         };
         if let Some(parent) = parent.filter(|parent| running && !parent.running.value) {
-            let message = format!("{} is RUNNING under {}, which is stopped", queue.path, parent.path);
-            let diagnostic =
-                Diagnostic::new(&BAD_STATE, message).help("set it to STOPPED too, or remove this key");
-            self.refuse(&state.origin(), also(diagnostic, parent.running.origin.as_ref(), "stopped here"));
+            self.running_under_stopped(queue, &state.origin(), parent);
         }
         queue.running = Sourced { value: running, origin: Some(state.origin()) };
+    }
+
+    /// All that run under one stopped queue share an error.
+    fn running_under_stopped(&mut self, queue: &Queue, state: &Origin, parent: &Queue) {
+        let Some(stop) = &parent.running.origin else { return };
+        let next = self.findings.diagnostics.len();
+        let index = *self.stops.entry(stop.key.clone()).or_insert(next);
+        if let Some(error) = self.findings.diagnostics.get_mut(index) {
+            return error
+                .related
+                .push(Label { span: state.span.clone(), text: format!("{} too", queue.path) });
+        }
+        let message = format!("{} is RUNNING under {}, which is stopped", queue.path, parent.path);
+        let diagnostic = Diagnostic::new(&BAD_STATE, message).on(state).also(&stop.span, "stopped here");
+        self.findings.report(diagnostic.help("set it to STOPPED too, or remove this key"));
     }
 
     fn lifetimes(&mut self, queue: &mut Queue, scope: &[Node]) {

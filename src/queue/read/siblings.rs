@@ -159,13 +159,13 @@ impl Reader<'_> {
         let [(usual, other, example), (style, queue, capacity)] = clash;
         let suspects =
             family.children.iter().copied().filter(|child| style_of(child) != Some(usual)).collect();
-        let message = format!(
-            "the capacity of {} is {}, and that of {} is {}",
-            queue.path,
-            style.name(),
-            other.path,
-            usual.name()
-        );
+        let whose = if other.path == queue.path {
+            "another of its capacities".to_owned()
+        } else {
+            format!("that of {}", other.path)
+        };
+        let message =
+            format!("the capacity of {} is {}, and {whose} is {}", queue.path, style.name(), usual.name());
         let help = format!(
             "state the capacities under {} in one way, on every label, or set legacy-queue-mode.enabled = false",
             family.parent.path

@@ -7,6 +7,7 @@ mod running;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::read::allocation::{in_words, site_key};
 use super::read::keys::{Keys, Node};
 use super::read::site::SIZES;
 use super::read::{self, Reader, Running, also};
@@ -15,7 +16,6 @@ use super::{Kind, Queue, QueueId, Scheduler};
 use crate::cluster::Cluster;
 use crate::conf::{ConfSet, PREFIX};
 use crate::diagnostic::{Diagnostic, Findings, Origin};
-use crate::resource::{display_amount, short_name};
 
 impl Scheduler {
     /// Refreshes this running scheduler to `files`, as [`start`](Self::start) starts one. A stopped queue
@@ -109,10 +109,8 @@ impl<'a> Change<'a> {
             .take_while(|id| !stays(id))
             .any(|id| !self.is_stopped(id) && !self.says_stopped(&old[id]));
         if !is_told {
-            let (message, help) = (
-                format!("{} is removed while it is {}", queue.path, self.activity(id)),
-                self.stop_first(top),
-            );
+            let (message, help) =
+                (format!("{} is removed while it is {}", queue.path, self.activity(id)), self.stop_first(id));
             let diagnostic = Diagnostic::new(&NOT_STOPPED, message).on(&origin).help(help);
             self.reader.findings.report(match &old[top].listing {
                 Some(listing) => diagnostic.also(listing, "it was listed here"),
@@ -173,33 +171,22 @@ impl<'a> Change<'a> {
             self.old[id].maximum_allocation.value.iter().zip(self.new[next].maximum_allocation.value.iter());
         let Some((resource, (&was, &is))) = sizes.enumerate().find(|(_, (was, is))| was > is) else { return };
         let name = &self.old.global.types.names()[resource];
-        let site_key = match SIZES.get(resource) {
-            Some((suffix, ..)) => format!("yarn.scheduler.maximum-allocation-{suffix}"),
-            None => format!("yarn.resource-types.{name}.maximum-allocation"),
-        };
         let (before, now) =
             (self.old.allocation_origin(id, resource), self.new.allocation_origin(next, resource));
-        let fallback = self.reader.missing(&self.new[next], "maximum-allocation");
-        let origin = now.or(before).unwrap_or(&fallback);
+        let unset = Origin { key: site_key(resource).into(), ..self.reader.missing(&self.new[next], "") };
+        let origin = now.or(before).unwrap_or(&unset);
         if before.is_none() && !self.old.files.site_is_known() && resource < SIZES.len() {
             return self.reader.needs_site(
-                &site_key,
+                &unset.key,
                 format!("at most {is}"),
                 origin,
                 is < SIZES[resource].2,
             );
         }
-        let sizes = [was, is]
-            .map(|size| if size == i64::MAX { "no limit".to_owned() } else { display_amount(name, size) });
-        let message = format!(
-            "the largest container of {} shrinks from {} to {} ({})",
-            self.old[id].path,
-            sizes[0],
-            sizes[1],
-            short_name(name)
-        );
-        let diagnostic = Diagnostic::new(&ALLOCATION_SHRINKS, message)
-            .help(format!("keep it at {} until the next restart", sizes[0]));
+        let [was, is] = [was, is].map(|size| in_words(name, size));
+        let message = format!("the largest container of {} shrinks from {was} to {is}", self.old[id].path);
+        let diagnostic =
+            Diagnostic::new(&ALLOCATION_SHRINKS, message).help(format!("allow {was} until the next restart"));
         self.reader.refuse(origin, also(diagnostic, before.filter(|_| now.is_some()), "it was this"));
     }
 

@@ -45,6 +45,8 @@ impl Change<'_> {
         }
         for error in &mut self.reader.findings.diagnostics.iter_mut().filter(|found| found.is_error()) {
             error.message += ", as the running ResourceManager sees it";
+            let past = "it keeps old labels, created queues, its own order of children and the old allow-zero-capacity-sum";
+            error.help = error.help.take().map(|help| format!("{help} ({past})"));
         }
     }
 

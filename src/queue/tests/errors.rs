@@ -50,6 +50,7 @@ fn one_mistake_gives_one_error() {
             "root.c.default-node-label-expression=gpu; root.c.accessible-node-labels=ssd",
             "label-access root.c.default-node-label-expression",
         ),
+        ("root.c.x.state=RUNNING; root.c.y.state=RUNNING; root.c.state=STOPPED", "bad-state root.c.x.state"),
         ("maximum-am-resource-percent=10%", "bad-number maximum-am-resource-percent"),
     ] {
         assert_eq!(blame(&check(&format!("{tree}{mistake}"))), [error], "{mistake}");
