@@ -11,7 +11,7 @@ use std::ops::Range;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_while1};
 use nom::character::complete::{alpha0, char, multispace0};
-use nom::combinator::{consumed, cut, eof, map_res, opt};
+use nom::combinator::{cut, eof, map_res, opt, rest_len};
 use nom::error::{ContextError, ErrorKind, FromExternalError, ParseError, context};
 use nom::multi::separated_list1;
 use nom::number::complete::recognize_float;
@@ -39,7 +39,7 @@ pub fn parse(text: &str) -> Result<Capacity<'_>, SyntaxError> {
     match terminated(padded(capacity), context("the end of the value", eof)).parse(text).finish() {
         Ok((_, capacity)) => Ok(capacity),
         Err(Stop { rest, expected }) => {
-            let start = text.offset(rest);
+            let start = text.len() - rest.len();
             let range = start..start + rest.chars().next().map_or(0, char::len_utf8);
             Err(SyntaxError { range, expected: expected.unwrap_or("a capacity") })
         }
@@ -68,15 +68,19 @@ fn quantity<'a>(
     bare: Measure<'a>,
 ) -> impl Parser<&'a str, Output = Quantity<'a>, Error = Stop<'a>> {
     let suffix = preceded(multispace0, alt((tag("%"), alpha0)));
-    consumed((map_res(recognize_float, str::parse), suffix)).map(move |(text, (number, suffix))| {
-        let measure = match suffix {
-            "" => bare,
-            "%" => Measure::Percent,
-            "w" => Measure::Weight,
-            unit => Measure::Absolute(unit),
-        };
-        Quantity { number, measure, range: place(whole, str::trim_end(text)) }
-    })
+    // Places come from lengths: at the very end of the input, nom's empty rest may point elsewhere.
+    (rest_len, map_res(recognize_float, str::parse), suffix, rest_len).map(
+        move |(before, number, suffix, after)| {
+            let measure = match suffix {
+                "" => bare,
+                "%" => Measure::Percent,
+                "w" => Measure::Weight,
+                unit => Measure::Absolute(unit),
+            };
+            let text = &whole[whole.len() - before..whole.len() - after];
+            Quantity { number, measure, range: place(whole, text.trim_end()) }
+        },
+    )
 }
 
 fn padded<'a, P: Parser<&'a str, Error = Stop<'a>>>(
@@ -142,6 +146,12 @@ mod tests {
     }
 
     #[test]
+    fn a_value_at_the_very_end_keeps_its_whole_place() {
+        assert_eq!(values("12.25"), [("", 12.25, Percent, "12.25")]);
+        assert_eq!(values("10w"), [("", 10.0, Weight, "10w")]);
+    }
+
+    #[test]
     fn measures_mix_over_any_names_and_every_value_keeps_its_place() {
         assert_eq!(
             values("[memory-mb = 1.5 Gi , vcores=50%,example.com/größe=2w,]"),
@@ -162,6 +172,8 @@ mod tests {
             ("[]", 1..2, "a resource name"),
             ("[memory]", 7..8, "`=`"),
             ("[memory=1,vcores=é]", 17..19, "a number"),
+            ("[memory ", 8..8, "`=`"),
+            ("[memory=1Gi", 11..11, "`,` or `]`"),
             ("[memory=1", 9..9, "`,` or `]`"),
         ] {
             assert_eq!(parse(text), Err(SyntaxError { range, expected }), "{text}");
