@@ -117,6 +117,12 @@ impl Cluster {
         listing.and_then(|list| list["FileStatuses"]["FileStatus"].as_array().cloned()).unwrap_or_default()
     }
 
+    /// A class path with the cluster's jars.
+    pub fn jars(&self) -> String {
+        let release = format!("--hadoop={}", self.state()["hadoop"].as_str().unwrap());
+        Ran::of(&mut script("classpath", release)).exits(0).stdout.trim().to_owned()
+    }
+
     /// The user that the tests run as.
     pub fn user(&self) -> String {
         uzers::get_current_username().unwrap().into_string().unwrap()
@@ -136,6 +142,11 @@ impl Cluster {
 
     fn as_client(&self, command: &mut Command) {
         command.env("HADOOP_CONF_DIR", self.conf()).env("XDG_CACHE_HOME", self.dir.join("tmp/cache"));
+        // With no HDFS, this is where jobs are staged.
+        command
+            .env("HOME", self.dir.join("tmp"))
+            .env_remove("YARNFIT_STAGING")
+            .env_remove("YARNFIT_NODE_BINARY");
         command.env_remove("HADOOP_USER_NAME").env_remove("HADOOP_TOKEN_FILE_LOCATION");
         if self.state()["kerberos"] == true {
             command.env("KRB5_CONFIG", self.conf().join("krb5.conf"));
@@ -151,8 +162,8 @@ impl Drop for Cluster {
     }
 }
 
-fn script(subcommand: &str, dir: &Path) -> Command {
+fn script(subcommand: &str, first: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hadoop/cluster/cluster"));
-    command.arg(subcommand).arg(dir);
+    command.arg(subcommand).arg(first);
     command
 }

@@ -5,12 +5,14 @@
 #![allow(missing_docs)]
 
 mod cluster;
+mod jobs;
 
 use std::ops::Deref;
 use std::path::Path;
 use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub use cluster::Cluster;
+pub use jobs::Gate;
 
 pub use crate::common::{Running, eventually, wait_until};
 
@@ -23,6 +25,30 @@ pub static NEWEST: Shared = Shared::new("newest", &["--hadoop", "3.5"]);
 /// Hadoop 3.4 with HDFS, two ResourceManagers, Kerberos and encrypted RPC.
 pub static SECURE: Shared =
     Shared::new("secure", &["--ha", "--kerberos", "--set", "hadoop.rpc.protection=privacy"]);
+
+/// Hadoop 3.4 with no HDFS, with a log server and node labels. It is quick to give up on a node, to change
+/// its keys and to preempt.
+pub static HASTY: Shared = Shared::new(
+    "hasty",
+    &[
+        "--no-hdfs",
+        "--recovery",
+        "--log-server",
+        "--set=yarn.nm.liveness-monitor.expiry-interval-ms=10000",
+        "--set=yarn.am.liveness-monitor.expiry-interval-ms=12000",
+        "--set=yarn.resourcemanager.nm-tokens.master-key-rolling-interval-secs=31",
+        "--set=yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs=37",
+        "--set=yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms=2000",
+        "--set=yarn.resourcemanager.scheduler.monitor.enable=true",
+        "--set=yarn.resourcemanager.monitor.capacity.preemption.monitoring_interval=1000",
+        "--set=yarn.resourcemanager.monitor.capacity.preemption.total_preemption_per_round=1",
+        "--set=yarn.resourcemanager.monitor.capacity.preemption.natural_termination_factor=1",
+        "--set=yarn.node-labels.enabled=true",
+        "--set=yarn.node-labels.fs-store.root-dir=file://${hadoop.tmp.dir}/labels",
+        "--set=yarn.scheduler.capacity.root.accessible-node-labels.fast.capacity=100",
+        "--set=yarn.scheduler.capacity.root.default.accessible-node-labels.fast.capacity=100",
+    ],
+);
 
 /// What every shared cluster has: two nodes of 32 GiB, 32 vcores and 4 GPUs, and the queues `default`,
 /// `test` and `small` of the file beside this one.
