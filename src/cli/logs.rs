@@ -69,7 +69,7 @@ impl Args {
     fn stream(&self, gateway: &mut Gateway, reader: &mut Reader) -> Result<(), Failure> {
         let mut out: Box<dyn Write> =
             if self.format == Format::Json { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
-        let mut pause = PAUSES.0;
+        let (mut pause, mut has_warned) = (PAUSES.0, false);
         loop {
             // The state is read first, so that a job that is over has nothing more to print afterwards.
             let record = gateway.record(self.application)?;
@@ -97,6 +97,11 @@ impl Args {
                     return Ok(());
                 }
                 Ok(()) => {}
+            }
+            if let Err(failure) = found
+                && !std::mem::replace(&mut has_warned, true)
+            {
+                output::tell(&format!("warning: {}; still trying\n", printable(&failure.message)));
             }
             gateway.be_patient();
             thread::sleep(pause);

@@ -1,7 +1,7 @@
 //! The user's private folder on the cluster's file system: `.yarnfit/cache` and `.yarnfit/jobs`.
 
 use std::io::{self, ErrorKind};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::cache::Cache;
 use super::store::{PRIVATE, Store};
@@ -108,13 +108,16 @@ impl Area {
         let _ = self.store.remove(&self.job_folder(job).path);
     }
 
-    /// Removes what jobs that are over have left, and uploads that have expired.
-    pub fn sweep(&self, mut is_over: impl FnMut(ApplicationId) -> bool) {
+    /// Removes what jobs that are over have left, and uploads that have expired. `is_over` is told how old
+    /// a job's folder is.
+    pub fn sweep(&self, mut is_over: impl FnMut(ApplicationId, Duration) -> bool) {
         let Ok(folders) = self.store.list(&self.root().join("jobs").path) else { return };
         let mut submitted = Vec::new();
         for folder in folders {
             match folder.name.parse() {
-                Ok(job) if is_over(job) => self.remove_job(job),
+                Ok(job) if is_over(job, folder.modified.elapsed().unwrap_or_default()) => {
+                    self.remove_job(job)
+                }
                 Ok(_) => submitted.push(folder.modified),
                 Err(_) => {}
             }
@@ -246,7 +249,7 @@ mod tests {
             area.make_output(&area.default_output(job)).unwrap();
         }
         fs::write(area.default_output(productive).join("model").path, "weights").unwrap();
-        area.sweep(|job| job != running);
+        area.sweep(|job, _| job != running);
         assert_eq!(jobs.map(|job| area.note(job).is_ok()), [true, false, false]);
         let has_output = |job| fs::exists(area.default_output(job).path).unwrap();
         assert_eq!([running, idle, productive].map(has_output), [true, false, true]);

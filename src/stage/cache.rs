@@ -33,8 +33,8 @@ pub struct Cache<'a> {
 pub struct Slot {
     /// The entry's file.
     pub file: Location,
-    /// Whether it is there already.
-    pub is_filled: bool,
+    /// What is there, if it has been uploaded.
+    pub found: Option<Entry>,
     digest: String,
     needs_touch: bool,
 }
@@ -45,21 +45,23 @@ impl<'a> Cache<'a> {
     }
 
     /// Where content with this digest is or will be, as a file called `name`.
-    pub fn slot(&self, digest: String, name: &str) -> Slot {
+    pub fn slot(&self, digest: String, name: &str) -> io::Result<Slot> {
         let stem = format!("{digest}-{name}.");
         let generation = |entry: &Entry| entry.name.strip_prefix(&stem)?.parse::<u32>().ok();
         let newest = self.entries.iter().filter_map(|entry| Some((generation(entry)?, entry.modified))).max();
-        let (generation, used) = match newest {
-            Some((generation, used)) if used + LIFETIME > self.now => (generation, Some(used)),
-            Some((expired, _)) => (expired.wrapping_add(1), None),
-            None => (0, None),
-        };
-        Slot {
-            file: self.folder.join(&format!("{stem}{generation}/{name}")),
-            is_filled: used.is_some(),
-            digest,
-            needs_touch: used.is_some_and(|used| used + SLACK / 2 < self.now),
+        let file = |generation: u32| self.folder.join(&format!("{stem}{generation}/{name}"));
+        if let Some((generation, used)) = newest.filter(|&(_, used)| used + LIFETIME > self.now) {
+            match self.store.stat(&file(generation).path) {
+                // Cleaners of scratch disks take old files and leave their folders.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                found => {
+                    let needs_touch = used + SLACK / 2 < self.now;
+                    return Ok(Slot { file: file(generation), found: Some(found?), digest, needs_touch });
+                }
+            }
         }
+        let next = newest.map_or(0, |(generation, _)| generation.wrapping_add(1));
+        Ok(Slot { file: file(next), found: None, digest, needs_touch: false })
     }
 
     /// Uploads `content` if the slot is empty, counts the entry as used, and describes its file.
@@ -68,8 +70,8 @@ impl<'a> Cache<'a> {
         if slot.needs_touch {
             self.store.touch(&entry.path, self.now)?;
         }
-        if slot.is_filled {
-            return self.store.stat(&slot.file.path);
+        if let Some(found) = &slot.found {
+            return Ok(found.clone());
         }
         let partial = self.folder.join(&format!("{PARTIAL}{:016x}", fastrand::u64(..)));
         self.store.make_folder(&partial.path, PRIVATE)?;
@@ -125,7 +127,7 @@ mod tests {
 
         fn take(&self, cache: &Cache) -> (Slot, SystemTime) {
             let content = Content::file(&self.dir.path().join("source")).unwrap();
-            let slot = cache.slot(content.digest(None).unwrap(), "file");
+            let slot = cache.slot(content.digest(None).unwrap(), "file").unwrap();
             let modified = cache.take(&slot, &content, &ProgressBar::hidden()).unwrap().modified;
             (slot, modified)
         }
@@ -138,7 +140,7 @@ mod tests {
         for day in [10, 20, 30] {
             fixture.on_day(day).sweep(None);
             let (slot, now_modified) = fixture.take(&fixture.on_day(day));
-            assert!(slot.is_filled);
+            assert!(slot.found.is_some());
             assert_eq!((&slot.file, now_modified), (&first.file, modified));
         }
     }
@@ -155,6 +157,13 @@ mod tests {
     }
 
     #[test]
+    fn an_entry_that_has_lost_its_file_is_uploaded_again() {
+        let fixture = Fixture::new();
+        fs::remove_file(fixture.take(&fixture.on_day(0)).0.file.path).unwrap();
+        assert_eq!(fs::read_to_string(fixture.take(&fixture.on_day(0)).0.file.path).unwrap(), "bytes");
+    }
+
+    #[test]
     fn two_launches_that_upload_at_once_share_one_entry() {
         let fixture = Fixture::new();
         let (one, other) = (fixture.on_day(0), fixture.on_day(0));
@@ -167,7 +176,7 @@ mod tests {
         let fixture = Fixture::new();
         let (cache, source) = (fixture.on_day(0), fixture.dir.path().join("source"));
         let content = Content::file(&source).unwrap();
-        let slot = cache.slot(content.digest(None).unwrap(), "file");
+        let slot = cache.slot(content.digest(None).unwrap(), "file").unwrap();
         fs::write(source, "other").unwrap();
         let error = cache.take(&slot, &content, &ProgressBar::hidden()).unwrap_err();
         assert_eq!(error.to_string(), "it changed while it was read");

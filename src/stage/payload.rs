@@ -115,7 +115,9 @@ impl<'a> Shipment<'a> {
         }
         let cache = area.cache()?;
         let slots = in_parallel(&parcels, |parcel| match parcel.content.digest(memory) {
-            Ok(digest) => Ok(cache.slot(digest, &parcel.file)),
+            Ok(digest) => cache
+                .slot(digest, &parcel.file)
+                .map_err(|error| failure("read the cache in", &area.home, &error)),
             Err(error) => Err(unreadable(&parcel.label, &error)),
         })?;
         Ok(Self { cache, parcels: parcels.into_iter().zip(slots).collect(), payload })
@@ -146,7 +148,7 @@ impl<'a> Shipment<'a> {
     }
 
     fn missing(&self) -> impl Iterator<Item = &Parcel> {
-        self.parcels.iter().filter(|(_, slot)| !slot.is_filled).map(|(parcel, _)| parcel)
+        self.parcels.iter().filter(|(_, slot)| slot.found.is_none()).map(|(parcel, _)| parcel)
     }
 }
 

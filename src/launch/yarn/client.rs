@@ -75,16 +75,15 @@ impl Staged {
     /// does not have it. `flags` are those which later commands need to find the cluster.
     pub fn submit(mut self, flags: String) -> Result<Box<dyn Submitted>, Failure> {
         self.area.make_output(&self.output)?;
-        self.gateway.be_patient();
         let lost = match self.hand_over() {
-            Ok(()) => None,
             Err(error) if error.is_refusal() => {
                 self.area.remove_job(self.id);
                 let message = format!("YARN refuses the job: {}", error.cause);
                 return Err(Failure::new(message, "`yarnfit fit` says what the queue allows"));
             }
-            Err(error) => Some(error.into()),
+            handed => handed.and_then(|()| self.await_scheduler()).err().map(Failure::from),
         };
+        self.gateway.be_patient();
         let Self { gateway, area, id, manifest, .. } = self;
         let note = Note { secret: manifest.secret, managers: gateway::addresses(&gateway.endpoints) };
         let chores = Some(start_chores(&gateway, area.clone(), id, note));
@@ -106,16 +105,19 @@ impl Staged {
         match manager.submit(&submission) {
             Err(error) if error.is_refusal() && submission.priority.is_none() => {
                 submission.priority = Some(0);
-                manager.submit(&submission)?;
+                manager.submit(&submission)
             }
-            submitted => submitted?,
+            submitted => submitted,
         }
+    }
+
+    fn await_scheduler(&mut self) -> Result<(), rpc::Error> {
         let mut pause = Duration::from_millis(2);
         loop {
-            match manager.report(self.id) {
+            match self.gateway.manager.report(self.id) {
                 Ok(record) if record.state == State::Submitted => {}
                 // It failed over before it had saved the job.
-                Err(error) if error.is_not_found() => manager.submit(&submission)?,
+                Err(error) if error.is_not_found() => self.hand_over()?,
                 other => return other.map(drop),
             }
             thread::sleep(pause);

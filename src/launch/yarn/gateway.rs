@@ -125,20 +125,20 @@ pub(super) fn addresses(endpoints: &Endpoints) -> Vec<String> {
 }
 
 pub(super) fn sweep(area: &Area, endpoints: &Endpoints, manager: &mut ResourceManager) {
-    let (ours, mut answers) = (addresses(endpoints), true);
-    area.sweep(|job| {
-        answers
-            && match manager.report(job) {
-                Ok(record) => record.state.is_over(),
-                // A folder is made only after its job is submitted, so this cluster has forgotten the job,
-                // or it is another's.
-                Err(error) if error.is_not_found() => note(area, job)
-                    .is_some_and(|note| note.managers.iter().any(|theirs| ours.contains(theirs))),
-                Err(error) => {
-                    answers = error.is_refusal();
-                    false
-                }
-            }
+    let (ours, mut is_silent) = (addresses(endpoints), false);
+    // A folder is made only after its job is submitted. So a job that this cluster does not know is one that
+    // it has forgotten, or another cluster's. With no note to say which, its client died while writing that.
+    let is_forgotten = |job, age| match note(area, job) {
+        Some(note) => note.managers.iter().any(|theirs| ours.contains(theirs)),
+        None => age > Duration::from_hours(1),
+    };
+    area.sweep(|job, age| match (!is_silent).then(|| manager.report(job)) {
+        Some(Ok(record)) => record.state.is_over(),
+        Some(Err(error)) if error.is_refusal() => error.is_not_found() && is_forgotten(job, age),
+        _ => {
+            is_silent = true;
+            false
+        }
     });
 }
 

@@ -144,7 +144,10 @@ mod tests {
 
     fn poured(text: &str, is_last: bool) -> (Vec<String>, u64) {
         let mut pieces = Vec::new();
-        let mut sink = |piece: &str| Ok(pieces.push(piece.to_owned()));
+        let mut sink = |piece: &str| {
+            pieces.push(piece.to_owned());
+            Ok(())
+        };
         let count = pour(&mut text.as_bytes(), is_last, &mut sink).unwrap();
         (pieces, count)
     }
