@@ -87,7 +87,16 @@ impl Staged {
         let Self { gateway, area, id, manifest, .. } = self;
         let note = Note { secret: manifest.secret, managers: gateway::addresses(&gateway.endpoints) };
         let chores = Some(start_chores(&gateway, area.clone(), id, note));
-        Ok(Box::new(Application { gateway, area, id, name: manifest.application, lost, chores, flags }))
+        Ok(Box::new(Application {
+            gateway,
+            area,
+            id,
+            name: manifest.application,
+            master: None,
+            lost,
+            chores,
+            flags,
+        }))
     }
 
     fn hand_over(&mut self) -> Result<(), rpc::Error> {
@@ -201,6 +210,7 @@ struct Application {
     area: Area,
     id: ApplicationId,
     name: String,
+    master: Option<String>,
     /// Why it is not known whether YARN has the job.
     lost: Option<Failure>,
     chores: Option<JoinHandle<Result<(), Failure>>>,
@@ -221,11 +231,14 @@ impl Submitted for Application {
     fn locate(&mut self) -> Result<Whereabouts, Failure> {
         self.lost.clone().map_or(Ok(()), Err)?;
         let record = self.gateway.record(self.id)?;
-        Ok(match &record.master {
-            Some((host, port)) => {
-                Whereabouts::Master { address: join_address(host, *port), tracking_url: record.url }
-            }
-            None if record.state.is_over() => Whereabouts::Ended(self.gateway.report(&record).status),
+        if record.state.is_over() {
+            return Ok(Whereabouts::Ended(self.gateway.report(&record).status));
+        }
+        // A ResourceManager that has just restarted has forgotten where the master is.
+        self.master =
+            record.master.as_ref().map(|(host, port)| join_address(host, *port)).or(self.master.take());
+        Ok(match self.master.clone() {
+            Some(address) => Whereabouts::Master { address, tracking_url: record.url },
             None => Whereabouts::Queued(Gateway::outline(&record).status.message.unwrap_or_default()),
         })
     }

@@ -52,7 +52,7 @@ impl Gateway {
 
     /// The ResourceManager's records of the caller's jobs, oldest first.
     pub fn jobs(&mut self) -> Result<Vec<rpc::Report>, Failure> {
-        Ok(self.manager.own_applications()?)
+        Ok(self.manager.applications(self.settings.user())?)
     }
 
     /// The ResourceManager's record of a job.

@@ -23,8 +23,13 @@ pub fn ending(exit: i32, diagnostics: &str) -> Ending {
 
 /// Where a job stands, by the ResourceManager's record alone.
 pub fn status(report: &Report) -> Status {
-    let told = report.diagnostics.trim_start_matches("Attempt recovered after RM restart");
+    const RECOVERED: &str = "Attempt recovered after RM restart";
+    let told = report.diagnostics.trim_start_matches(RECOVERED);
     let (state, message) = match report.state {
+        // A new ResourceManager calls a running job accepted until its master has registered again.
+        rpc::State::Accepted if report.diagnostics.starts_with(RECOVERED) => {
+            (State::Running, "the ResourceManager has restarted, and waits to hear from the job".to_owned())
+        }
         rpc::State::Submitted | rpc::State::Accepted => (State::Pending, waiting(told)),
         rpc::State::Running => (State::Running, String::new()),
         rpc::State::Finished(FinalStatus::Succeeded) => (State::Succeeded, String::new()),

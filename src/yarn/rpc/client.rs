@@ -137,10 +137,10 @@ impl ResourceManager {
         Ok(reply.report.into())
     }
 
-    /// The records of the applications that the caller submitted with this program, oldest first.
-    pub fn own_applications(&mut self) -> Result<Vec<Report>, Error> {
-        const OWN: i32 = 2;
-        let filter = proto::Filter { kinds: vec![APPLICATION_TYPE.to_owned()], scope: OWN };
+    /// The records of the applications that `user` submitted with this program, oldest first.
+    pub fn applications(&mut self, user: String) -> Result<Vec<Report>, Error> {
+        // Hadoop's own scope for this compares a whole principal with a short name, and finds nothing.
+        let filter = proto::Filter { kinds: vec![APPLICATION_TYPE.to_owned()], users: vec![user] };
         let reply: proto::Reports = self.0.call("getApplications", &filter)?;
         let mut reports: Vec<Report> = reply.reports.into_iter().map(Report::from).collect();
         reports.sort_by_key(|report| (report.started, report.id));

@@ -93,7 +93,7 @@ messages! {
         18 string required kind: String,
     }
     OneReport { 1 message required report: Report }
-    Filter { 1 string repeated kinds: Vec<String>, 11 int32 required scope: i32 }
+    Filter { 1 string repeated kinds: Vec<String>, 3 string repeated users: Vec<String> }
     Reports { 1 message repeated reports: Vec<Report> }
     Kill { 1 message required id: ApplicationId, 2 string required reason: String }
     Done { 1 bool required done: bool }

@@ -58,8 +58,6 @@ const COMMON: &[&str] = &[
     "--node-gpus=4",
     concat!("--scheduler=", env!("CARGO_MANIFEST_DIR"), "/tests/hadoop/daemons/capacity-scheduler.xml"),
     "--set=yarn.cluster.max-application-priority=10",
-    // Launch scripts stay, so that tests can read them.
-    "--set=yarn.nodemanager.delete.debug-delay-sec=3600",
 ];
 
 /// A cluster that starts when it is first used, and stops with the test process.
