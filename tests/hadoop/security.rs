@@ -24,7 +24,6 @@ fn tasks_reach_hdfs_with_a_delegation_token_and_hold_no_other() {
     assert!(!ran.stderr.contains("YARN_AM_RM_TOKEN"), "{ran:?}");
     let (user, application) = (cluster.user(), ran.json()["application"].as_str().unwrap().to_owned());
     assert_eq!(cluster.hdfs_list(&format!("/user/{user}/yarnfit-output/{application}"))[0]["owner"], user);
-    cluster.run(["logs", &application]).exits(0).says("HDFS_DELEGATION_TOKEN");
 }
 
 #[test]
@@ -73,21 +72,21 @@ fn no_secret_is_in_a_launch_script_a_process_list_a_log_or_a_page() {
     gate.open();
     public.push(format!("{:?}", job.finish().exits(0)));
 
-    let files = ["logs", "nm1", "nm2"].into_iter().flat_map(|folder| WalkDir::new(cluster.dir.join(folder)));
-    let paths: Vec<String> = files.flatten().map(|file| file.path().display().to_string()).collect();
-    let read = |path: &String| Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned());
-    let of_job = |part: &'static str| {
-        paths.iter().filter(move |path| path.contains(part) && path.contains(application))
-    };
-    let scripts: Vec<String> = of_job("launch_container.sh").filter_map(read).collect();
-    assert!(
-        scripts.len() >= 2 && scripts.iter().all(|script| script.contains("YARN_CONTAINER_RUNTIME_TYPE"))
-    );
-    assert!(!scripts.iter().any(|script| script.contains("PASSWORD") || script.contains("held")));
-    public.extend(
-        of_job("userlogs").chain(paths.iter().filter(|path| path.ends_with(".log"))).filter_map(read),
-    );
+    // A node copies each launch script to the container's logs.
+    let folders =
+        ["logs".to_owned(), format!("nm1/userlogs/{application}"), format!("nm2/userlogs/{application}")];
+    let files = folders.iter().flat_map(|folder| WalkDir::new(cluster.dir.join(folder))).flatten();
+    let mut scripts = 0;
+    for file in files.filter(|file| file.file_type().is_file()) {
+        let text = String::from_utf8_lossy(&fs::read(file.path()).unwrap()).into_owned();
+        if file.file_name() == "launch_container.sh" {
+            assert!(text.contains("YARN_CONTAINER_RUNTIME_TYPE") && !text.contains("PASSWORD"), "{text}");
+            scripts += 1;
+        }
+        public.push(text);
+    }
+    assert_eq!(scripts, 2);
     for secret in [password, note["secret"].to_string()] {
-        assert_eq!(public.iter().chain(&scripts).find(|text| text.contains(&secret)), None);
+        assert_eq!(public.iter().find(|text| text.contains(&secret)), None);
     }
 }

@@ -47,10 +47,10 @@ fn the_example_trains_on_hadoop_3_5() {
 fn a_job_too_large_for_its_queue_leaves_no_application() {
     let cluster = PLAIN.share();
     let ran = cluster
-        .submit("--name too-large --queue test --workers 8 --memory 4g --format json", "true")
+        .submit("--name oversized --queue test --workers 8 --memory 4g --format json", "true")
         .finish();
     assert_eq!(ran.exits(1).json()["state"], "refused");
-    assert_eq!(cluster.applications("too-large"), [] as [Value; 0]);
+    assert_eq!(cluster.applications("oversized"), [] as [Value; 0]);
 }
 
 #[test]
