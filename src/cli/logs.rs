@@ -91,8 +91,7 @@ impl Args {
                 Ok(()) if is_last => {
                     found.and_then(|()| reader.check_whole())?;
                     if self.follow || reader.containers().next().is_none() {
-                        let headline = summary::headline(&Gateway::outline(&record));
-                        output::tell(&format!("{}\n", printable(&headline)));
+                        output::tell(&summary::headline(&Gateway::outline(&record)));
                     }
                     return Ok(());
                 }

@@ -51,10 +51,13 @@ impl Store {
                 return Err(io::Error::new(ErrorKind::Unsupported, format!("{other}:// is not supported")));
             }
         }
+        // The crate's default keeps a user waiting for minutes. Only a name service can be failing over.
+        let tries = if location.authority.contains(':') { "2" } else { "8" };
+        let defaults = [("dfs.client.failover.max.attempts".to_owned(), tries.to_owned())];
         let builder = ClientBuilder::new()
             .with_url(location.join("/").to_string())
             .with_config_dir(Settings::NO_DIRECTORY)
-            .with_config(settings.pairs())
+            .with_config(defaults.into_iter().chain(settings.pairs()))
             .with_io_runtime(runtime()?.handle().clone());
         let builder = if settings.is_secure() { builder } else { builder.with_user(user) };
         builder.build().map(Self::Hdfs).map_err(io_error)

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
+use super::chore::Chore;
 use super::containers::{self, Briefing};
 use super::heartbeat::{Heartbeat, Held, Order};
 use super::logs::{self, ContainerLog};
@@ -24,8 +24,6 @@ use crate::yarn::rpc::{self, FinalStatus, Scheduler, Settings, Token};
 const STARTERS: usize = 16;
 /// How often one node may fail to start a container before that fails the attempt.
 const MOST_FAILED_STARTS: u32 = 3;
-/// How long the end of a job waits for a NameNode. The client, or a later command, removes what stays.
-const CLEANING_TIME: Duration = Duration::from_secs(5);
 
 /// Runs the job of the container that this process is in. Returns the status to exit with.
 pub fn master() -> Result<i32, Failure> {
@@ -101,7 +99,10 @@ impl Backend for Yarn {
         let _ = self.orders.send(Order::End);
         logs::record_report(report, &self.log_directory);
         // The job's HDFS tokens are cancelled when the application ends, so this comes first.
-        self.remove_staging(report.application.parse()?);
+        let job = report.application.parse()?;
+        if let Ok(area) = Area::at(self.home.clone(), &self.starter.settings, self.user.clone()) {
+            Chore::start(move || area.remove_job(job)).finish();
+        }
         let status = match report.status.state {
             State::Succeeded => FinalStatus::Succeeded,
             State::Killed => FinalStatus::Killed,
@@ -112,18 +113,6 @@ impl Backend for Yarn {
                 Failure::new("the master's heartbeat has crashed", "the application master's stderr says why")
             })?;
         Ok(scheduler.finish(status, report.status.message.as_deref().unwrap_or_default())?)
-    }
-}
-
-impl Yarn {
-    fn remove_staging(&self, job: rpc::ApplicationId) {
-        let Ok(area) = Area::at(self.home.clone(), &self.starter.settings, self.user.clone()) else { return };
-        let (done, is_done) = mpsc::channel();
-        thread::spawn(move || {
-            area.remove_job(job);
-            done.send(())
-        });
-        let _ = is_done.recv_timeout(CLEANING_TIME);
     }
 }
 

@@ -1,11 +1,12 @@
 //! Stages a job, submits it, and keeps track of it for the client.
 
 use std::path::PathBuf;
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::{Duration, SystemTime};
 
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 
+use super::chore::Chore;
 use super::containers::{Briefing, runtime_variables};
 use super::gateway::{self, Note};
 use super::{Gateway, NodeBinary};
@@ -15,7 +16,7 @@ use crate::job::spec::join_address;
 use crate::launch::{Manifest, Submitted, Whereabouts};
 use crate::stage::{Area, Payload, Shipment};
 use crate::yarn::Location;
-use crate::yarn::rpc::{self, ApplicationId, LaunchContext, ResourceManager, State, Submission};
+use crate::yarn::rpc::{self, ApplicationId, LaunchContext, State, Submission};
 
 /// The most that the job's command, environment and list of files may take, in bytes. A ResourceManager
 /// keeps them in ZooKeeper, which refuses a megabyte.
@@ -79,24 +80,22 @@ impl Staged {
             Err(error) if error.is_refusal() => {
                 self.area.remove_job(self.id);
                 let message = format!("YARN refuses the job: {}", error.cause);
-                return Err(Failure::new(message, "`yarnfit fit` says what the queue allows"));
+                return Err(Failure::new(
+                    message,
+                    "change that in the job; `yarnfit fit` says what its queue allows",
+                ));
             }
             handed => handed.and_then(|()| self.await_scheduler()).err().map(Failure::from),
         };
         self.gateway.be_patient();
         let Self { gateway, area, id, manifest, .. } = self;
         let note = Note { secret: manifest.secret, managers: gateway::addresses(&gateway.endpoints) };
-        let chores = Some(start_chores(&gateway, area.clone(), id, note));
-        Ok(Box::new(Application {
-            gateway,
-            area,
-            id,
-            name: manifest.application,
-            master: None,
-            lost,
-            chores,
-            flags,
-        }))
+        // The job waits for a node now, and for neither of these.
+        let (keeper, note) = (area.clone(), serde_json::to_vec(&note).unwrap_or_default());
+        let noting = Chore::start(move || keeper.add_job(id, &note));
+        let sweeping = gateway.start_sweep(area.clone());
+        let name = manifest.application;
+        Ok(Box::new(Application { gateway, area, id, name, master: None, lost, noting, sweeping, flags }))
     }
 
     fn hand_over(&mut self) -> Result<(), rpc::Error> {
@@ -189,22 +188,6 @@ fn delegation_tokens(
     area.tokens(payload.files.values().map(|file| &file.location).chain([output]), &renewer)
 }
 
-/// Does what the job does not wait for, while it waits for a node: keeps its secret, and tidies up.
-fn start_chores(
-    gateway: &Gateway,
-    area: Area,
-    id: ApplicationId,
-    note: Note,
-) -> JoinHandle<Result<(), Failure>> {
-    let mut manager = ResourceManager::new(note.managers.clone(), &gateway.settings);
-    let endpoints = gateway.endpoints.clone();
-    thread::spawn(move || {
-        let kept = area.add_job(id, &serde_json::to_vec(&note).unwrap_or_default());
-        gateway::sweep(&area, &endpoints, &mut manager);
-        kept
-    })
-}
-
 struct Application {
     gateway: Gateway,
     area: Area,
@@ -213,14 +196,10 @@ struct Application {
     master: Option<String>,
     /// Why it is not known whether YARN has the job.
     lost: Option<Failure>,
-    chores: Option<JoinHandle<Result<(), Failure>>>,
+    /// Keeps the job's secret for later commands.
+    noting: Chore<Result<(), Failure>>,
+    sweeping: Chore<()>,
     flags: String,
-}
-
-impl Application {
-    fn finish_chores(&mut self) -> Option<Failure> {
-        self.chores.take()?.join().ok()?.err()
-    }
 }
 
 impl Submitted for Application {
@@ -248,13 +227,16 @@ impl Submitted for Application {
     }
 
     fn clean_up(&mut self) {
-        self.finish_chores();
-        self.area.remove_job(self.id);
+        self.noting.finish();
+        let (area, job) = (self.area.clone(), self.id);
+        Chore::start(move || area.remove_job(job)).finish();
+        self.sweeping.finish();
     }
 
     fn leave(&mut self) -> Vec<String> {
-        let warning =
-            self.finish_chores().map(|failure| format!("`kill` will not wait for checkpoints: {failure}"));
+        let failure = self.noting.finish().and_then(Result::err);
+        let warning = failure.map(|failure| format!("`kill` will not wait for checkpoints: {failure}"));
+        self.sweeping.finish();
         let (job, flags) = (self.id, &self.flags);
         let hints = [
             format!("follow it: yarnfit logs {job} --follow{flags}"),

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::chore::Chore;
 use super::{Logs, words};
 use crate::conf::Conf;
 use crate::diagnostic::Failure;
@@ -100,10 +101,16 @@ impl Gateway {
     }
 
     /// Removes what the caller's ended jobs have left in the staging area, and expired uploads.
-    pub fn tidy(&mut self) {
+    pub fn tidy(&self) {
         if let Ok(area) = self.area() {
-            sweep(&area, &self.endpoints, &mut self.manager);
+            self.start_sweep(area).finish();
         }
+    }
+
+    pub(super) fn start_sweep(&self, area: Area) -> Chore<()> {
+        let ours = addresses(&self.endpoints);
+        let mut manager = ResourceManager::new(ours.clone(), &self.settings);
+        Chore::start(move || sweep(&area, &ours, &mut manager))
     }
 
     pub(super) fn area(&self) -> Result<Area, Failure> {
@@ -113,7 +120,8 @@ impl Gateway {
     /// `None` if the master cannot be reached, or the job's secret is not the caller's to read.
     fn ask_to_stop(&self, record: &rpc::Report) -> Option<Link> {
         let (host, port) = record.master.as_ref()?;
-        let note = note(&self.area().ok()?, record.id)?;
+        let (area, job) = (self.area().ok()?, record.id);
+        let note = Chore::start(move || note(&area, job)).finish()??;
         let link = Link::connect(&join_address(host, *port), &note.secret).ok()?;
         link.stop().ok()?;
         Some(link)
@@ -124,8 +132,8 @@ pub(super) fn addresses(endpoints: &Endpoints) -> Vec<String> {
     endpoints.managers.iter().map(|manager| manager.client.clone()).collect()
 }
 
-pub(super) fn sweep(area: &Area, endpoints: &Endpoints, manager: &mut ResourceManager) {
-    let (ours, mut is_silent) = (addresses(endpoints), false);
+fn sweep(area: &Area, ours: &[String], manager: &mut ResourceManager) {
+    let mut is_silent = false;
     // A folder is made only after its job is submitted. So a job that this cluster does not know is one that
     // it has forgotten, or another cluster's. With no note to say which, its client died while writing that.
     let is_forgotten = |job, age| match note(area, job) {

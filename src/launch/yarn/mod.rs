@@ -3,6 +3,7 @@
 
 mod backend;
 mod binary;
+mod chore;
 mod client;
 mod containers;
 mod gateway;

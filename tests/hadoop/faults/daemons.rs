@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::daemons::{Cluster, Gate, HASTY, SECURE, wait_until};
+use crate::daemons::{Cluster, Gate, HASTY, PLAIN, SECURE, wait_until};
 
 /// Waits at the gate and fails, so that the second attempt needs new containers.
 fn needs_new_containers(gate: &Gate) -> String {
@@ -87,4 +87,21 @@ fn a_client_that_loses_the_resource_manager_does_not_guess_the_outcome() {
     gate.open();
     first.finish().exits(0);
     assert_eq!(cluster.ended(&application)["finalStatus"], "SUCCEEDED");
+}
+
+#[test]
+#[ignore = "needs a JDK and Maven"]
+fn with_no_name_node_nothing_is_submitted_and_a_running_job_still_ends() {
+    let (cluster, gate) = (PLAIN.alone(), Gate::closed());
+    let mut job = cluster.submit("", &gate.hold());
+    let application = job.application();
+    job.wait_for("held worker:0");
+    cluster.control("kill", &["nn"]);
+    cluster.submit("", "true").finish().exits(2).says("check that HDFS runs");
+    cluster.run(["status", &application]).exits(0).says("running");
+    gate.open();
+    job.finish().exits(0);
+    // This also waits until HDFS can be written to again.
+    cluster.control("restart", &["nn"]);
+    cluster.control("restart", &["dn"]);
 }
