@@ -50,7 +50,7 @@ pub fn rule(name: &str) -> Result<&'static Rule, Failure> {
 pub fn reference() -> String {
     let mut page = String::from(
         "# Rules\n\n\
-         <!-- Generated from the rule table: `UPDATE_DOCS=1 cargo test --test cli validate::` rewrites it. -->\n\n\
+         <!-- Generated from the rule table: `UPDATE_DOCS=1 cargo test --test cli` rewrites it. -->\n\n\
          Every diagnostic names its rule, and `yarnfit explain RULE` prints that rule's entry. The severity given\n\
          here is the usual one. [Validating](validate.md) says what the severities mean and how to allow a rule.\n",
     );

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -186,35 +186,7 @@ fn explain_prints_one_rule_or_lists_them_all() {
 
 #[test]
 fn reference_page_is_current() {
-    assert_current("rules.md", |_| yarnfit::lint::reference());
-}
-
-#[test]
-fn examples_in_the_manual_are_what_validate_prints() {
-    const OPENING: &str = "```console\n$ yarnfit ";
-    assert_current("validate.md", |page| {
-        let (intro, examples) = page.split_once(OPENING).unwrap();
-        examples.split(OPENING).fold(intro.to_owned(), |page, example| {
-            let (command, rest) = example.split_once('\n').unwrap();
-            let after = &rest[rest.find("```").unwrap()..];
-            format!("{page}{OPENING}{command}\n{}{after}", run(command.split(' ')).stdout)
-        })
-    });
-}
-
-/// Asserts that a page of the docs is what `regenerate` makes of it. `UPDATE_DOCS=1` rewrites the page instead.
-fn assert_current(name: &str, regenerate: impl Fn(&str) -> String) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
-    let page = fs::read_to_string(&path).unwrap();
-    let current = regenerate(&page);
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(path, current).unwrap();
-    } else {
-        assert!(
-            page == current,
-            "docs/{name} is stale: run `UPDATE_DOCS=1 cargo test --test cli validate::`"
-        );
-    }
+    crate::docs::assert_current("docs/rules.md", &yarnfit::lint::reference());
 }
 
 const ONE_QUEUE: &[(&str, &str)] = &[("root.queues", "default"), ("root.default.capacity", "100")];
