@@ -18,7 +18,6 @@ use crate::report::diff::{Report, in_words};
 use crate::resource::Calculator;
 use crate::version::Version;
 
-/// Show what a change of scheduler settings does: who gains, who loses, which jobs stop fitting
 #[derive(clap::Args)]
 pub struct Args {
     /// The settings before: a file, a conf directory, - or a ResourceManager's URL

@@ -8,7 +8,6 @@ use crate::diagnostic::{Error, Rule};
 use crate::lint;
 use crate::report::table;
 
-/// Explain a rule that a diagnostic names, or list them all
 #[derive(clap::Args)]
 pub struct Args {
     /// The name in a diagnostic's brackets, such as children-sum

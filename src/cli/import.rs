@@ -9,7 +9,6 @@ use crate::diagnostic::{Error, Failure, Severity, printable};
 use crate::job::file::to_toml;
 use crate::report;
 
-/// Print another launcher's job as a job file
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]
 pub struct Args {

@@ -6,7 +6,6 @@ use super::{Exit, status};
 use crate::diagnostic::Error;
 use crate::yarn::rpc::ApplicationId;
 
-/// Stop a job, giving its tasks time to checkpoint, and wait for that
 #[derive(clap::Args)]
 pub struct Args {
     /// The application's id

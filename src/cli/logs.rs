@@ -21,7 +21,6 @@ const MOST_JSON_BYTES: u64 = 1 << 20;
 /// The shortest and the longest pause of `--follow`. It grows while nothing is printed.
 const PAUSES: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(3));
 
-/// Print what a job's tasks have printed, during the job or after it
 #[derive(clap::Args)]
 pub struct Args {
     /// The application's id

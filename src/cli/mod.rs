@@ -51,19 +51,33 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+// Only the flags of the subcommand that runs are built.
+#[command(defer = true)]
 #[expect(clippy::large_enum_variant, reason = "there is one value, for the life of the process")]
 enum Command {
+    /// Tell whether the ResourceManager will start on a scheduler file, and all that is wrong with it
     Validate(validate::Args),
+    /// Show what each queue really gets: its guarantee, its maximum, and what one user may hold
     Show(show::Args),
+    /// Show what a change of scheduler settings does: who gains, who loses, which jobs stop fitting
     Diff(diff::Args),
+    /// Change settings in a scheduler file and nothing else, and show what that does
     Set(set::Args),
+    /// Tell whether every container of a job would be granted, which limit binds, and what would fit
     Fit(fit::Args),
+    /// Check that a job fits, launch it, and follow it to its end
     Submit(submit::Args),
+    /// Show where a job and its tasks stand, or list your jobs
     Status(status::Args),
+    /// Print what a job's tasks have printed, during the job or after it
     Logs(logs::Args),
+    /// Stop a job, giving its tasks time to checkpoint, and wait for that
     Kill(kill::Args),
+    /// Print the live cluster as a file for --cluster
     Snapshot(snapshot::Args),
+    /// Print another launcher's job as a job file
     Import(import::Args),
+    /// Explain a rule that a diagnostic names, or list them all
     Explain(explain::Args),
     #[command(flatten)]
     Reference(reference::Command),

@@ -15,7 +15,6 @@ use crate::queue::User;
 use crate::report::diagnostics;
 use crate::report::diff::{Edited, Fate, Report};
 
-/// Change settings in a scheduler file and nothing else, and show what that does
 #[derive(clap::Args)]
 pub struct Args {
     /// A scheduler file in XML, or its conf directory

@@ -13,7 +13,6 @@ use crate::queue::{QueueId, Scheduler};
 use crate::report::diagnostics::{Outcome, Validation};
 use crate::report::show::Overview;
 
-/// Show what each queue really gets: its guarantee, its maximum, and what one user may hold
 #[derive(clap::Args)]
 pub struct Args {
     /// A scheduler file, a conf directory, or - for standard input [default: Hadoop's conf directory]

@@ -8,7 +8,6 @@ use super::args::conf::ConfArgs;
 use super::output::{self, Format};
 use crate::diagnostic::{Error, Failure};
 
-/// Print the live cluster as a file for --cluster
 #[derive(clap::Args)]
 pub struct Args {
     /// Ask this ResourceManager, by its web address [default: those that the site files name]

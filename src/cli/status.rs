@@ -16,7 +16,6 @@ use crate::yarn::rpc::{self, ApplicationId};
 /// How many jobs that have ended the table lists.
 const RECENT: usize = 20;
 
-/// Show where a job and its tasks stand, or list your jobs
 #[derive(clap::Args)]
 pub struct Args {
     /// The application's id [default: list your jobs]

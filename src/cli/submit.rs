@@ -20,7 +20,6 @@ use crate::launch::client::{Follower, Outcome, Parting};
 use crate::launch::{Manifest, Submitted, local, summary};
 use crate::report;
 
-/// Check that a job fits, launch it, and follow it to its end
 #[derive(clap::Args)]
 pub struct Args {
     /// Run the tasks as processes on this machine, with no Hadoop

@@ -16,7 +16,6 @@ use crate::queue::Scheduler;
 use crate::report::diagnostics::{Outcome, Validation};
 use crate::version::Version;
 
-/// Tell whether the ResourceManager will start on a scheduler file, and all that is wrong with it
 #[derive(clap::Args)]
 pub struct Args {
     /// A scheduler file, a conf directory, or - for standard input [default: Hadoop's conf directory]

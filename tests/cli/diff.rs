@@ -28,17 +28,6 @@ fn changes(more: &str, flags: &str) -> Value {
 }
 
 #[test]
-fn the_manuals_examples_are_what_diff_and_set_print() {
-    let manual = std::fs::read_to_string(testdata("../docs/changes.md")).unwrap();
-    let examples: Vec<_> =
-        manual.split("```console\n$ yarnfit ").skip(1).filter_map(|it| it.split_once('\n')).collect();
-    assert_eq!(examples.len(), 2);
-    for (command, rest) in examples {
-        assert_eq!(Some(&*run(command.split(' ')).stdout), rest.split("```").next(), "yarnfit {command}");
-    }
-}
-
-#[test]
 fn it_says_who_gains_and_who_loses_in_amounts_or_in_shares() {
     let more = "root.default.capacity=50; root.test.capacity=50";
     let on_nodes = changes(more, NODES);

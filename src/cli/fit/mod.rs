@@ -11,7 +11,6 @@ use crate::diagnostic::Error;
 use crate::fit::Verdict;
 use crate::report;
 
-/// Tell whether every container of a job would be granted, which limit binds, and what would fit
 #[derive(clap::Args)]
 pub struct Args {
     /// Answer for every queue, one row each; exit 0 if the job fits any
