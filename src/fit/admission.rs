@@ -2,7 +2,7 @@
 
 use super::entry::Entry;
 use super::race::{MASTER, Race};
-use super::requests::Requests;
+use super::requests::{Requests, lends};
 use super::{Limit, Reason};
 use crate::diagnostic::count;
 use crate::queue::{Kind, QueueId, Refusal};
@@ -133,15 +133,24 @@ impl Entry<'_> {
             self.over_am_limit("application masters", &all, &by_queue, partition)
                 .or_else(|| self.over_am_limit(&whose, &own, &by_user, partition))
         };
-        // The limit follows what the leaf could reach when it was last offered a node.
+        // The limit follows what the leaf could reach when it was last offered a node, of whichever label.
         let widest = self.limits.rounded_max(self.leaf, partition);
         let present = race
             .headroom(&race.nothing(), master.lane, false)
             .map_or_else(|_| types.zero(), |room| room.limit);
-        match (refusal(&widest), refusal(self.calculator().least(&self.limits.total, &widest, &present))) {
-            (None, None) => Activation::Sure,
-            (Some(reason), Some(_)) => Activation::Held(reason),
-            (Some(reason), None) | (None, Some(reason)) => Activation::Unsure(reason),
+        let labelled = self.limits.partitions.iter().enumerate().skip(1).filter_map(|(index, other)| {
+            let reach = if lends(other) { &other.total } else { &self.limits.of(self.leaf, index).max };
+            Some(reach).filter(|reach| !reach.is_zero())
+        });
+        let reaches = [&widest, &present].into_iter().chain(labelled);
+        let outcomes: Vec<_> = reaches
+            .map(|reach| refusal(self.calculator().least(&self.limits.total, &widest, reach)))
+            .collect();
+        let is_certain = outcomes.iter().all(Option::is_some);
+        match outcomes.into_iter().flatten().next() {
+            None => Activation::Sure,
+            Some(reason) if is_certain => Activation::Held(reason),
+            Some(reason) => Activation::Unsure(reason),
         }
     }
 

@@ -152,7 +152,7 @@ impl Race<'_> {
     /// Whether the lanes of `ask` take all its containers even if every other role gets there first and
     /// every node that can be reserved is.
     fn surely_gets(&self, ask: usize) -> bool {
-        let Ask { ref size, count, .. } = self.asks[ask];
+        let Ask { ref size, count, hoards, .. } = self.asks[ask];
         let others: Vec<usize> =
             (0..self.asks.len()).filter(|&other| other != ask && ask != MASTER).collect();
         let sure_in = |lane: usize| {
@@ -180,7 +180,12 @@ impl Race<'_> {
                 .min(nodes.sure_slots(&others, (size, count.saturating_add(closed))).saturating_sub(closed))
                 .max(0)
         };
-        self.lanes_of(ask).map(sure_in).sum::<i64>() >= count
+        // A role that can neither swap its reservations nor add to them stops once it has one for each container.
+        let reserves = |lane: usize| {
+            self.lanes[lane].nodes.most_reservable(&self.batches(&others, lane), (size, count - 1)) > 0
+        };
+        (self.swaps || hoards || !self.lanes_of(ask).any(reserves))
+            && self.lanes_of(ask).map(sure_in).sum::<i64>() >= count
     }
 
     /// Whether the lanes of `ask` cannot take all its containers even with no other role there.

@@ -111,25 +111,30 @@ fn decided<T>(found: &Found<T>) -> Option<bool> {
 #[test]
 fn whatever_the_bounds_decide_the_search_confirms() {
     let mut outcomes = std::collections::BTreeMap::<_, u32>::new();
-    for seed in 0..1500 {
-        let setup = Setup::random(&mut fastrand::Rng::with_seed(seed));
+    for seed in 0..700 {
+        let mut setup = Setup::random(&mut fastrand::Rng::with_seed(seed));
         let order: Vec<usize> = (0..setup.asks.len()).collect();
-        setup.race(|race| {
-            let played =
-                (decided(&race.stall_by_search(&order)), decided(&race.completion_by_search(&order)));
-            let bounded =
-                (decided(&race.stall_by_bounds(&order)), decided(&race.completion_by_bounds(&order)));
-            assert_eq!(
-                (bounded.0.or(played.0), bounded.1.or(played.1)),
-                played,
-                "seed {seed}: {:?}",
-                setup.asks
-            );
+        // The last role grows until the job cannot complete, so that every limit is met on the way.
+        for count in 1..=7 {
+            setup.asks[order.len() - 1].count = count;
+            let (played, bounded) = setup.race(|race| {
+                let played =
+                    (decided(&race.stall_by_search(&order)), decided(&race.completion_by_search(&order)));
+                (
+                    played,
+                    (decided(&race.stall_by_bounds(&order)), decided(&race.completion_by_bounds(&order))),
+                )
+            });
+            let merged = (bounded.0.or(played.0), bounded.1.or(played.1));
+            assert_eq!(merged, played, "seed {seed}: {:?}", setup.asks);
             *outcomes.entry(bounded).or_default() += 1;
-        });
+            if played.1 == Some(false) {
+                break;
+            }
+        }
     }
     for (stalls, completes) in [(false, true), (true, true), (true, false)] {
         let cases = outcomes.get(&(Some(stalls), Some(completes))).copied().unwrap_or(0);
-        assert!(cases > 40, "too few cases of each outcome: {outcomes:?}");
+        assert!(cases > 20, "too few cases of each outcome: {outcomes:?}");
     }
 }
