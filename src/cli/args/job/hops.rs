@@ -151,7 +151,8 @@ fn joined(flag: &str, value: &OsString) -> OsString {
 
 /// Every long flag of a subcommand, in every spelling.
 fn flags_of(subcommand: &str) -> Vec<String> {
-    let command = crate::cli::Cli::command();
+    let mut command = crate::cli::Cli::command();
+    command.build();
     let args = command.find_subcommand(subcommand).into_iter().flat_map(clap::Command::get_arguments);
     let names = args.flat_map(|arg| arg.get_all_aliases().into_iter().flatten().chain(arg.get_long()));
     names.chain(["help"]).map(str::to_owned).collect()
