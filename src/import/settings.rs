@@ -215,7 +215,8 @@ impl<'a> Settings<'a> {
 fn meant<'k>(key: &str, known: &'k BTreeSet<String>) -> Option<&'k str> {
     let near = closest(key, known.iter().map(String::as_str))
         .filter(|near| strsim::osa_distance(&key.to_lowercase(), &near.to_lowercase()) <= 2);
-    near.or_else(|| known.get(&format!("tony.{key}")).map(String::as_str))
+    let with_prefix = |prefix| known.get(&format!("{prefix}{key}")).map(String::as_str);
+    near.or_else(|| ["tony.", "num_", "worker_"].into_iter().find_map(with_prefix))
 }
 
 fn matches(pattern: &str, key: &str) -> bool {
