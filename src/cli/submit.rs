@@ -15,7 +15,7 @@ use crate::diagnostic::{Error, Failure, printable};
 use crate::fit::{Answer, Now, Verdict};
 use crate::job::file::to_toml;
 use crate::job::size::parse_time;
-use crate::job::{Job, Plan};
+use crate::job::{Attachment, Job, Plan};
 use crate::launch::client::{Follower, Outcome, Parting};
 use crate::launch::{Manifest, Submitted, local, summary};
 use crate::report;
@@ -106,7 +106,32 @@ fn launchable(Resolved { job, remarks, not_ours }: Resolved) -> Result<Job, Erro
             "warning: the command names {file}, which the tasks do not get; see --files\n"
         ));
     }
+    if let Some(script) = forgotten_script(&job) {
+        let message = format!("{script} is here, but would not be in the tasks' working directory");
+        return Err(Failure::new(
+            message,
+            "attach it with --files, or as `files` in the job file, and call it by its name there",
+        )
+        .into());
+    }
     Ok(job)
+}
+
+/// A Python script on this machine that a command starts by a relative path, and that no attachment brings.
+fn forgotten_script(job: &Job) -> Option<&String> {
+    let commands =
+        job.roles.values().map(|role| if role.command.is_empty() { &job.command } else { &role.command });
+    let mut scripts = commands
+        .filter_map(|command| command.iter().find(|word| !word.contains("python") || word.ends_with(".py")));
+    scripts.find(|script| {
+        let path = Path::new(script);
+        let is_attached =
+            |attachment: &Attachment| path.strip_prefix(".").unwrap_or(path).starts_with(&attachment.name);
+        script.ends_with(".py")
+            && path.is_relative()
+            && path.is_file()
+            && !job.files.iter().chain(&job.archives).any(is_attached)
+    })
 }
 
 /// A word of a command that is a file here, and will not be one in the tasks' directories.
