@@ -1,7 +1,7 @@
 //! Puts a stall into words and numbers.
 
 use super::entry::Entry;
-use super::race::{Block, Held, Race, Stall};
+use super::race::{Block, Held, Nodes, Race, Stall};
 use super::requests::{Requests, noun};
 use super::{Limit, Reason};
 use crate::cluster::Usage;
@@ -38,8 +38,9 @@ impl Explainer<'_> {
     /// Why a job cannot complete: what stops it first in `order`, then what would stop it after that.
     pub fn never(&self, stall: &Stall, order: &[usize]) -> Vec<Reason> {
         let mut reasons = vec![self.cause(stall)];
-        let lent = self.race.lanes.iter().any(|lane| lane.lends);
-        for lane in (0..self.race.lanes.len()).filter(|_| !lent) {
+        // Borrowed nodes lift these limits, and with no node to run on they say nothing.
+        let telling = reasons[0].limit != Limit::NodeSize && !self.race.lanes.iter().any(|lane| lane.lends);
+        for lane in (0..self.race.lanes.len()).filter(|_| telling) {
             let Some(&last) = order.iter().rfind(|&&ask| self.race.asks[ask].lane == lane) else { continue };
             let mut held = self.race.holding(order);
             let exceeded: Vec<usize> =
@@ -82,6 +83,11 @@ impl Explainer<'_> {
         // With no reservations in play, the figures are those of the whole job and not of its first part.
         let whole = self.race.holding(&every);
         match &stall.block {
+            _ if !self.race.lanes[ask.lane].nodes.any_as_large_as(&ask.size)
+                && !self.race.lanes.iter().any(|lane| lane.lends) =>
+            {
+                self.no_such_node(stall.ask)
+            }
             None => self.no_room(stall),
             Some(Block::Closed) => {
                 let (path, label) = (&self.entry.queue().path, self.label(ask.lane));
@@ -102,6 +108,26 @@ impl Explainer<'_> {
         }
     }
 
+    fn no_such_node(&self, ask: usize) -> Reason {
+        let (lane, size) = (self.race.asks[ask].lane, &self.race.asks[ask].size);
+        let step = self.race.step;
+        let labels = self.entry.limits.partitions.iter().map(|partition| partition.label.as_str());
+        let mut others =
+            labels.filter(|label| Nodes { kinds: self.entry.pools.of(label), step }.any_as_large_as(size));
+        let hint = others.next().map(|label| match label {
+            "" => ". Nodes with no label are".to_owned(),
+            label => format!(". Nodes labelled `{label}` are"),
+        });
+        let message = format!(
+            "none of {} is large enough for one {} ({}){}",
+            self.nodes_of(lane),
+            noun(self.requests.roles[ask]),
+            self.entry.amounts(size),
+            hint.unwrap_or_default()
+        );
+        Reason { partition: self.label(lane).to_owned(), ..Reason::new(Limit::NodeSize, message) }
+    }
+
     fn no_room(&self, stall: &Stall) -> Reason {
         let (ask, got) = (&self.race.asks[stall.ask], stall.granted[stall.ask]);
         let (what, size) = (noun(self.requests.roles[stall.ask]), self.entry.amounts(&ask.size));
@@ -109,7 +135,8 @@ impl Explainer<'_> {
             (0, _) => format!("no {what}"),
             _ => format!("only {got} of the {}", count(ask.count, what)),
         };
-        let others: i64 = stall.granted.iter().sum::<i64>() - got;
+        let beside = self.race.asks.iter().zip(&stall.granted).filter(|(other, _)| other.lane == ask.lane);
+        let others = beside.map(|(_, granted)| granted).sum::<i64>() - got;
         let beside = if others > 0 {
             format!(", beside {} of the job", count(others, "other container"))
         } else {
@@ -184,9 +211,14 @@ impl Explainer<'_> {
             Calculator::Dominant => {
                 let (by, limit_share) = calculator.dominant(self.race.total, limit);
                 let [limit_share, share] = percents_apart(limit_share, share);
+                let whole = if self.race.lanes[lane].total == self.race.total {
+                    "cluster"
+                } else {
+                    "cluster with all its labels"
+                };
                 let limit_name = short_name(entry.resource_name(by));
                 (
-                    format!("{limit_share} of the cluster (by {limit_name})"),
+                    format!("{limit_share} of the {whole} (by {limit_name})"),
                     format!("{share} (by {})", short_name(name)),
                 )
             }
@@ -195,7 +227,7 @@ impl Explainer<'_> {
             Some(row).filter(|row: &&Usage| row.user == entry.user.name).map(|row| &row.used)
         });
         let who = if self.race.lanes[lane].user_used.is_zero() {
-            "the job holds".to_owned()
+            "the job would hold".to_owned()
         } else {
             format!("{user} would hold")
         };

@@ -47,6 +47,8 @@ pub struct Ledger<'a> {
     used: FxHashMap<(QueueId, &'a str), Resources>,
     applications: FxHashMap<QueueId, i64>,
     applications_by_user: FxHashMap<&'a str, i64>,
+    /// A queue that has usage and that the tree lacks.
+    pub stray: Option<&'a str>,
 }
 
 impl<'a> Ledger<'a> {
@@ -56,6 +58,9 @@ impl<'a> Ledger<'a> {
         for row in usage {
             let mut paths = std::iter::successors(Some(&*row.queue), |path| Some(path.rsplit_once('.')?.0));
             let queue = paths.find_map(|path| scheduler.find(path)).unwrap_or(QueueId::ROOT);
+            if scheduler.find(&row.queue).is_none() {
+                ledger.stray = Some(&row.queue);
+            }
             let used = scheduler.global.types.vector(&row.used);
             *ledger.applications_by_user.entry(&row.user).or_default() += i64::from(row.applications);
             for id in scheduler.lineage(queue) {

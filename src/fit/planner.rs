@@ -158,14 +158,21 @@ fn add_now(answer: &mut Answer, idle: &Stage, busy: &Stage, job: &Job, user: &Us
         present = busy.assess(job, user, &candidates);
         present.verdict = present.verdict.min(Verdict::MayStall);
     }
+    present.reasons.retain(|reason| reason.limit != Limit::NotKnown);
+    if present.verdict.is_yes() {
+        answer.plan = present.plan;
+    }
+    if let Some(queue) = busy.ledger.stray {
+        let message = format!(
+            "there is usage in {queue}, which the settings lack, so it is not known what it counts against"
+        );
+        present.reasons.push(Reason::new(Limit::NotKnown, message));
+        present.verdict = present.verdict.max(Verdict::Unknown);
+    }
     answer.now = Some(match present.verdict {
         Verdict::Fits | Verdict::Borrows => Now::Starts,
         Verdict::MayStall | Verdict::Unknown => Now::MayWait,
         Verdict::Never => Now::Waits,
     });
-    if present.verdict.is_yes() {
-        answer.plan = present.plan;
-    }
-    present.reasons.retain(|reason| reason.limit != Limit::NotKnown);
     answer.reasons.extend(present.reasons.into_iter().map(|reason| Reason { only_now: true, ..reason }));
 }

@@ -28,14 +28,13 @@ pub enum Effort {
 
 impl Effort {
     fn search_budget(self, job: &Job) -> usize {
-        /// No search proves anything about more tasks than this in the time that a guess is worth.
+        /// With more tasks than this a search may find an example, but will hardly prove that there is none.
         const FEW_TASKS: u32 = 48;
-        match self {
-            Self::Full => SEARCH_BUDGET,
-            Self::Quick if job.roles.values().map(|role| role.instances).sum::<u32>() <= FEW_TASKS => {
-                SEARCH_BUDGET / 20
-            }
-            Self::Quick => 0,
+        match (self, job.roles.values().map(|role| role.instances).sum::<u32>() <= FEW_TASKS) {
+            (Self::Full, true) => SEARCH_BUDGET,
+            (Self::Full, false) => SEARCH_BUDGET / 4,
+            (Self::Quick, true) => SEARCH_BUDGET / 50,
+            (Self::Quick, false) => 0,
         }
     }
 }

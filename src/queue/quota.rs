@@ -178,7 +178,16 @@ impl UserQuota {
         });
         let by_percent = current.scaled(self.percent.into()).map(|amount| amount.saturating_add(99) / 100);
         let share = calculator.most(total, &by_weight, &by_percent);
-        let limit = calculator.least(total, share, if borrowing { total } else { &self.cap });
+        self.weighted(calculator.least(total, share, if borrowing { total } else { &self.cap }))
+    }
+
+    /// The limit once the user holds so much that only the cap counts.
+    pub fn final_limit(&self, borrowing: bool) -> Resources {
+        self.weighted(if borrowing { &self.total } else { &self.cap })
+    }
+
+    fn weighted(&self, limit: &Resources) -> Resources {
+        let Self { calculator, step, .. } = self;
         calculator.round_down(&calculator.round_up(limit, step).scaled(self.weight.into()), step)
     }
 }

@@ -3,7 +3,7 @@
 mod levers;
 mod setting;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::diagnostic::count;
 use crate::fit::{Answer, Effort, Limit, Planner, Verdict, first_where};
 use crate::job::{Job, Role};
 use crate::queue::{Scheduler, User};
-use crate::resource::Amounts;
+use crate::resource::{Amounts, GPU};
 
 /// How many other queues are offered.
 const MOST_QUEUES: usize = 3;
@@ -32,7 +32,10 @@ pub fn remedies(
         return Vec::new();
     }
     Planner::with(scheduler, cluster, job, Effort::Quick, |planner| {
-        let own = [shrink(planner, job, user), resize(planner, job, user, answer)].into_iter().flatten();
+        let own =
+            [shrink(planner, job, user), resize(planner, job, user, answer), relabel(planner, job, user)]
+                .into_iter()
+                .flatten();
         let changes =
             own.chain(other_queues(planner, job, user)).chain(setting::smallest(planner, job, user, answer));
         changes.map(|change| Remedy { message: change.words(), change }).collect()
@@ -63,6 +66,11 @@ pub enum Change {
         /// The new size for each role that changes.
         sizes: BTreeMap<Role, Amounts>,
     },
+    /// Another node label.
+    Label {
+        /// The label for each role that changes.
+        labels: BTreeMap<Role, String>,
+    },
     /// Another queue.
     Queue {
         /// Its path.
@@ -84,6 +92,9 @@ impl Change {
                 Self::Shrink { roles } => spec.instances = roles.get(role).copied().unwrap_or(spec.instances),
                 Self::Resize { sizes } if let Some(size) = sizes.get(role) => {
                     spec.request.size = size.clone()
+                }
+                Self::Label { labels } if labels.contains_key(role) => {
+                    spec.request.label = labels.get(role).cloned()
                 }
                 _ => {}
             }
@@ -113,6 +124,9 @@ impl Change {
             }
             Self::Resize { sizes } => {
                 sizes.iter().map(|(role, size)| format!("{size} for each {role}")).collect()
+            }
+            Self::Label { labels } => {
+                labels.iter().map(|(role, label)| format!("--{role}-label {label}")).collect()
             }
             Self::Setting { .. } => self.assignments().collect(),
         };
@@ -149,6 +163,21 @@ fn resize(planner: &Planner, job: &Job, user: &User, answer: &Answer) -> Option<
     }
     let change = Some(sizes).filter(|sizes| !sizes.is_empty()).map(|sizes| Change::Resize { sizes })?;
     planner.grants(&change.applied_to(job), user).map(|_| change)
+}
+
+/// The first label on whose nodes the workers fit, and any other role with GPUs beside them.
+fn relabel(planner: &Planner, job: &Job, user: &User) -> Option<Change> {
+    let labels: BTreeSet<&str> = planner.cluster()?.nodes.iter().map(|node| node.label.as_str()).collect();
+    let moved =
+        job.roles.iter().filter(|&(&role, spec)| role == Role::Worker || spec.request.size.get(GPU) > 0);
+    let change = |label: &str| Change::Label {
+        labels: moved.clone().map(|(&role, _)| (role, label.to_owned())).collect(),
+    };
+    labels
+        .into_iter()
+        .filter(|label| !label.is_empty())
+        .map(change)
+        .find(|change| planner.grants(&change.applied_to(job), user).is_some())
 }
 
 /// Queues that take the job from this user, those that guarantee it first.

@@ -77,6 +77,37 @@ fn with_usage_it_says_what_holds_the_job_and_who_uses_it() {
 }
 
 #[test]
+fn usage_in_a_queue_that_the_settings_lack_is_never_a_sure_start() {
+    let dir = tempfile::tempdir().unwrap();
+    let snapshot = dir.path().join("cluster.json");
+    let busy = std::fs::read_to_string(testdata("fit/busy.json")).unwrap();
+    std::fs::write(&snapshot, busy.replace("root.ml", "root.lm")).unwrap();
+    let answer = answer(&[&[JOB, "--queue", "ml", "--cluster", snapshot.to_str().unwrap()]], 0);
+    assert_eq!((&answer["now"], limits(&answer)), (&json!("may-wait"), vec!["not-known"]));
+}
+
+#[test]
+fn gpus_that_only_labelled_nodes_have_get_the_label_as_a_remedy() {
+    let settings = [
+        "-Dyarn.node-labels.enabled=true",
+        "-Dyarn.scheduler.capacity.root.accessible-node-labels.gpu.capacity=100",
+        "-Dyarn.scheduler.capacity.root.ml.accessible-node-labels.gpu.capacity=[memory=64Gi,vcores=16,yarn.io/gpu=8]",
+    ];
+    let nodes =
+        ["--nodes", "count=4,memory=32g,vcores=8", "--nodes", "memory=64g,vcores=16,gpus=8,label=gpu"];
+    let question: [&[&str]; 3] = [&settings, &nodes, &["--hadoop", "3.4", "--queue", "ml", "--gpus", "2"]];
+    let refused = answer(&question, 1);
+    assert_eq!(limits(&refused), ["node-size"]);
+    assert_eq!(remedy(&refused, "label")["labels"], json!({"worker": "gpu"}));
+    answer(&[&question.concat(), &["--worker-label", "gpu"]], 0);
+}
+
+#[test]
+fn a_script_that_is_not_attached_is_refused_before_the_launch() {
+    run(["submit", "--local", "--", "python3", "testdata/example/train.py"]).exits(2).says("--files");
+}
+
+#[test]
 fn with_no_cluster_only_the_settings_decide() {
     let within = answer(&[&[JOB, "--queue", "ml"]], 0);
     assert_eq!((&within["verdict"], &within["assumptions"][0]["key"]), (&json!("fits"), &json!("nodes")));

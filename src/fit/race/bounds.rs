@@ -192,13 +192,27 @@ impl Race<'_> {
     fn never_gets(&self, ask: usize) -> bool {
         let Ask { ref size, count, .. } = self.asks[ask];
         let most_in = |lane: usize| {
-            let refusal = self.first_refusal(&self.nothing(), ask, lane, count - 1);
-            let lasting =
-                refusal.filter(|(_, block)| self.is_monotonic(lane) || !matches!(block, Block::User(_)));
-            let allowed = lasting.map_or(count, |(at, _)| at);
-            allowed.min(self.lanes[lane].nodes.slots((size, count)))
+            let is_stopped = |count: i64| {
+                self.is_stopped_for_good(&self.adding(&self.nothing(), ask, lane, count, 0), ask, lane)
+            };
+            first_where(count - 1, is_stopped)
+                .unwrap_or(count)
+                .min(self.lanes[lane].nodes.slots((size, count)))
         };
         self.lanes_of(ask).map(most_in).sum::<i64>() < count
+    }
+
+    /// Whether one more container of `ask` is refused on top of `held`, and on top of anything more.
+    fn is_stopped_for_good(&self, held: &Held, ask: usize, lane: usize) -> bool {
+        let borrowing = lane != self.asks[ask].lane;
+        match self.grant(held, ask, lane, Reserved::None) {
+            Err(Block::User(limit)) if !self.is_monotonic(lane) => {
+                let after = &held.used(lane) + &self.asks[ask].size;
+                limit == self.lanes[lane].quota.final_limit(borrowing)
+                    || self.levels_exceeded(lane, &after, borrowing).next().is_some()
+            }
+            result => result.is_err(),
+        }
     }
 
     /// The fewest containers of `ask`, up to `most`, at which one more is refused on top of `held`.

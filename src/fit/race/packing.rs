@@ -102,6 +102,11 @@ impl Nodes<'_> {
         }
     }
 
+    /// Whether any node would have room for `size` if it were empty.
+    pub fn any_as_large_as(&self, size: &Resources) -> bool {
+        self.kinds.iter().any(|kind| holds(&kind.total, size))
+    }
+
     /// How many nodes there are.
     pub fn count(&self) -> i64 {
         self.kinds.iter().map(|kind| kind.count).sum()

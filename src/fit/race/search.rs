@@ -12,6 +12,9 @@ use super::packing::holds;
 use super::{Found, Held, MASTER, Race, Reserved, SEARCH_BUDGET, Stall, Way};
 use crate::resource::Resources;
 
+/// What the gates of one move cost, counted in node states.
+const STEP_COST: usize = 16;
+
 impl Race<'_> {
     pub(super) fn stall_by_search(&self, order: &[usize]) -> Found<Stall> {
         Search::new(self, order).run(Temper::Hostile, |search, end| match search.stall(end) {
@@ -96,7 +99,7 @@ impl<'a> Search<'a> {
                 stack.push((state, moves));
             }
             let Some((state, moves)) = stack.last_mut() else { return Found::No };
-            self.race.budget.set(self.race.budget.get().saturating_sub(state.nodes.len() + 1));
+            self.race.budget.set(self.race.budget.get().saturating_sub(state.nodes.len() + STEP_COST));
             match moves.pop() {
                 _ if self.race.budget.get() == 0 => return Found::CutShort,
                 Some(step) => next = Some(self.after(state, step)),
