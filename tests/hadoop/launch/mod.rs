@@ -57,10 +57,12 @@ fn a_job_too_large_for_its_queue_leaves_no_application() {
 #[ignore = "needs a JDK and Maven"]
 fn a_forced_request_is_refused_and_never_cut_down() {
     let cluster = PLAIN.share();
-    let force = |flags| cluster.submit(&format!("--force --name forced {flags}"), "true").finish();
-    force("--worker-resource yarn.io/fpga=1").exits(2).says("the cluster has no resource yarn.io/fpga");
-    force("--am-memory 100g").exits(2).says("YARN refuses the job");
-    assert_eq!(cluster.applications("forced"), [] as [Value; 0]);
+    let force = |flags| cluster.submit(&format!("--force {flags}"), "true").finish();
+    force("--name unsent --worker-resource yarn.io/fpga=1")
+        .exits(2)
+        .says("the cluster has no resource yarn.io/fpga");
+    force("--name unsent --am-memory 100g").exits(2).says("YARN refuses the job");
+    assert_eq!(cluster.applications("unsent"), [] as [Value; 0]);
     force("--memory 100g").exits(3).says("YARN refuses the request");
     force("--queue nowhere --detach").exits(3).says("unknown queue");
 }
