@@ -53,7 +53,6 @@ struct Cli {
 #[derive(Subcommand)]
 // Only the flags of the subcommand that runs are built.
 #[command(defer = true)]
-#[expect(clippy::large_enum_variant, reason = "there is one value, for the life of the process")]
 enum Command {
     /// Tell whether the ResourceManager will start on a scheduler file, and all that is wrong with it
     Validate(validate::Args),

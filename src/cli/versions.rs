@@ -8,13 +8,20 @@ pub struct Answers<T> {
     newest: (Version, T),
 }
 
-impl<T> Answers<T> {
+impl<T: Send> Answers<T> {
     /// Asks for `version`, or for all of them if it is not known.
-    pub fn ask(version: Option<Version>, mut question: impl FnMut(Version) -> T) -> Self {
+    pub fn ask(version: Option<Version>, question: impl Fn(Version) -> T + Sync) -> Self {
         let [older @ .., newest] = Version::ALL;
-        let (older, newest) = version.map_or((&older[..], newest), |version| (&[], version));
-        let older = older.iter().map(|&version| (version, question(version))).collect();
-        Self { older, newest: (newest, question(newest)) }
+        let answer = |version| (version, question(version));
+        match version {
+            Some(version) => Self { older: Vec::new(), newest: answer(version) },
+            // The newest's answer is the one that is printed, and takes about as long as the others together.
+            None => std::thread::scope(|scope| {
+                let older = scope.spawn(|| older.map(answer).into());
+                let newest = answer(newest);
+                Self { older: older.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), newest }
+            }),
+        }
     }
 
     /// Every version with its answer.

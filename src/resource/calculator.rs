@@ -57,8 +57,20 @@ impl Calculator {
         if total.is_zero() {
             return self.fits(b, a).cmp(&self.fits(a, b));
         }
-        // With exactly two types Hadoop does not skip one that the total lacks: it ties, as here.
-        shares(total, a).partial_cmp(&shares(total, b)).unwrap_or(Ordering::Equal)
+        let largest = |resources| shares(total, resources).fold(f64::MIN, f64::max);
+        let sorted = |resources| {
+            let mut shares: SmallVec<[f64; 4]> = shares(total, resources).collect();
+            shares.sort_unstable_by(|a, b| b.total_cmp(a));
+            shares
+        };
+        let by_all = || {
+            if a == b {
+                Ordering::Equal
+            } else {
+                sorted(a).partial_cmp(&sorted(b)).unwrap_or(Ordering::Equal)
+            }
+        };
+        largest(a).total_cmp(&largest(b)).then_with(by_all)
     }
 
     /// The lesser operand, whole; `a` on a tie.
@@ -122,13 +134,11 @@ impl Calculator {
     }
 }
 
-/// Shares of the resources that `total` has, largest first.
-fn shares(total: &Resources, resources: &Resources) -> SmallVec<[f64; 4]> {
+/// Shares of the resources that `total` has.
+#[inline]
+fn shares(total: &Resources, resources: &Resources) -> impl Iterator<Item = f64> {
     let present = resources.iter().zip(total.iter()).filter(|(_, total)| **total != 0);
-    let mut shares: SmallVec<[f64; 4]> =
-        present.map(|(&amount, &total)| amount as f64 / total as f64).collect();
-    shares.sort_unstable_by(|a, b| b.total_cmp(a));
-    shares
+    present.map(|(&amount, &total)| amount as f64 / total as f64)
 }
 
 fn round_up(amount: i64, step: i64) -> i64 {

@@ -1,8 +1,7 @@
 //! Resource vectors indexed by a site's registered types.
 
+use std::fmt;
 use std::ops::{Add, AddAssign, Deref, DerefMut, Mul, Sub, SubAssign};
-
-use smallvec::SmallVec;
 
 use super::{Amounts, MEMORY, VCORES};
 
@@ -36,7 +35,7 @@ impl ResourceTypes {
 
     /// Nothing of any type.
     pub fn zero(&self) -> Resources {
-        Resources(SmallVec::from_elem(0, self.names.len()))
+        self.names.iter().map(|_| 0).collect()
     }
 
     /// `amounts` by index. As on a real node, types that are not registered are dropped.
@@ -53,8 +52,17 @@ impl ResourceTypes {
 /// One amount for each of a site's [`ResourceTypes`]. Derefs to a slice; arithmetic saturates.
 ///
 /// `Ord` is only for sorting and maps. "Fits" and "less" are questions for a [`Calculator`](super::Calculator).
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Resources(SmallVec<[i64; 4]>);
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Resources(Store);
+
+/// `fit` copies vectors all the time, so those of an ordinary site are plain arrays. Unused places are 0.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Store {
+    Few(u8, [i64; FEW]),
+    Many(Vec<i64>),
+}
+
+const FEW: usize = 4;
 
 impl Resources {
     /// The index of memory.
@@ -73,6 +81,7 @@ impl Resources {
     }
 
     /// `f` of each amount.
+    #[inline]
     pub fn map(&self, mut f: impl FnMut(i64) -> i64) -> Self {
         let mut result = self.clone();
         result.iter_mut().for_each(|amount| *amount = f(*amount));
@@ -80,6 +89,7 @@ impl Resources {
     }
 
     /// `f` of each amount and its counterpart in `other`.
+    #[inline]
     pub fn zip_with(&self, other: &Self, mut f: impl FnMut(i64, i64) -> i64) -> Self {
         let mut result = self.clone();
         result.iter_mut().zip(other.iter()).for_each(|(a, &b)| *a = f(*a, b));
@@ -102,34 +112,49 @@ impl Resources {
     }
 }
 
-impl Clone for Resources {
-    // A plain copy; the derived clone goes element by element, and the search clones a great deal.
-    fn clone(&self) -> Self {
-        Self(SmallVec::from_slice(&self.0))
+impl fmt::Debug for Resources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
     }
 }
 
 impl Deref for Resources {
     type Target = [i64];
+    #[inline]
     fn deref(&self) -> &[i64] {
-        &self.0
+        match &self.0 {
+            Store::Few(length, amounts) => &amounts[..usize::from(*length).min(FEW)],
+            Store::Many(amounts) => amounts,
+        }
     }
 }
 
 impl DerefMut for Resources {
+    #[inline]
     fn deref_mut(&mut self) -> &mut [i64] {
-        &mut self.0
+        match &mut self.0 {
+            Store::Few(length, amounts) => &mut amounts[..usize::from(*length).min(FEW)],
+            Store::Many(amounts) => amounts,
+        }
     }
 }
 
 impl FromIterator<i64> for Resources {
     fn from_iter<I: IntoIterator<Item = i64>>(amounts: I) -> Self {
-        Self(amounts.into_iter().collect())
+        let (mut amounts, mut first, mut length) = (amounts.into_iter().fuse(), [0; FEW], 0);
+        for (place, amount) in first.iter_mut().zip(amounts.by_ref()) {
+            (*place, length) = (amount, length + 1);
+        }
+        Self(match amounts.next() {
+            None => Store::Few(length, first),
+            Some(next) => Store::Many(first.into_iter().chain([next]).chain(amounts).collect()),
+        })
     }
 }
 
 impl Add for &Resources {
     type Output = Resources;
+    #[inline]
     fn add(self, other: Self) -> Resources {
         self.zip_with(other, i64::saturating_add)
     }
@@ -137,6 +162,7 @@ impl Add for &Resources {
 
 impl Sub for &Resources {
     type Output = Resources;
+    #[inline]
     fn sub(self, other: Self) -> Resources {
         self.zip_with(other, i64::saturating_sub)
     }
@@ -144,6 +170,7 @@ impl Sub for &Resources {
 
 impl Mul<i64> for &Resources {
     type Output = Resources;
+    #[inline]
     fn mul(self, times: i64) -> Resources {
         self.map(|amount| amount.saturating_mul(times))
     }
@@ -158,5 +185,18 @@ impl AddAssign<&Resources> for Resources {
 impl SubAssign<&Resources> for Resources {
     fn sub_assign(&mut self, other: &Resources) {
         *self = &*self - other;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_vector_of_any_length_keeps_its_amounts() {
+        for length in 1..=7 {
+            let vector: Resources = (1..=length).collect();
+            assert_eq!(&(&vector + &vector)[..], (1..=length).map(|amount| 2 * amount).collect::<Vec<_>>());
+        }
     }
 }

@@ -29,6 +29,7 @@ pub struct Nodes<'a> {
 pub type Batch<'a> = (&'a Resources, i64);
 
 /// Whether a node's `space` has room for `size`.
+#[inline]
 pub fn holds(space: &Resources, size: &Resources) -> bool {
     space.iter().zip(size.iter()).all(|(space, size)| size <= space)
 }
@@ -91,7 +92,7 @@ impl Nodes<'_> {
         if batches.iter().any(|&batch| self.slots(batch) < batch.1) {
             return Found::No;
         }
-        if self.first_fit(batches.clone()) {
+        if self.first_fit(self.kinds.to_vec(), batches.clone()) {
             return Found::Yes(());
         }
         match self.best(rest, |_, free| self.slots_in(free, size).min(wanted)) {
@@ -113,22 +114,29 @@ impl Nodes<'_> {
     }
 
     /// A number of nodes that `size` cannot exceed in reservations, once `earlier` and `own` of its kind are placed.
-    pub fn most_reservable(&self, earlier: &[Batch], (size, own): Batch) -> i64 {
-        let large = self.kinds.iter().filter(|kind| holds(&kind.total, size)).map(|kind| kind.count).sum();
-        let touched: i64 = earlier.iter().map(|&(_, count)| count).sum();
-        (self.reservable_by_filling(size, own).0 + touched).min(large)
+    pub fn most_reservable(&self, earlier: &[Batch], batch: Batch) -> i64 {
+        let filled: i64 = self.fill_to_reserve(batch).iter().sum();
+        self.with_earlier(filled, earlier, batch.0)
     }
 
     /// Can `earlier` and `own` containers of `size` land so that it can reserve `wanted` nodes?
     pub fn can_reserve(&self, earlier: &[Batch], (size, own): Batch, wanted: i64) -> Found<()> {
-        if self.most_reservable(earlier, (size, own)) < wanted {
+        if wanted > self.count() {
             return Found::No;
         }
-        let (reservable, rest) = self.reservable_by_filling(size, own);
-        let all: Vec<Batch> = earlier.iter().copied().chain([(size, own)]).collect();
-        if reservable >= wanted && (Nodes { kinds: &rest, ..*self }).first_fit(earlier.to_vec()) {
+        let filled = self.fill_to_reserve((size, own));
+        let reservable = filled.iter().sum();
+        if self.with_earlier(reservable, earlier, size) < wanted {
+            return Found::No;
+        }
+
+        let untouched = self.kinds.iter().zip(filled).filter(|(kind, filled)| kind.count > *filled);
+        let untouched =
+            untouched.map(|(kind, filled)| NodeKind { count: kind.count - filled, ..kind.clone() });
+        if reservable >= wanted && self.first_fit(untouched.collect(), earlier.to_vec()) {
             return Found::Yes(());
         }
+        let all: Vec<Batch> = earlier.iter().copied().chain([(size, own)]).collect();
         match self.best(&all, |kind, free| self.is_reservable(&kind.total, free, size).into()) {
             Found::Yes(most) => (most >= wanted).into(),
             Found::No => Found::No,
@@ -160,27 +168,33 @@ impl Nodes<'_> {
         free.iter().zip(size.iter()).filter_map(|(free, size)| free.checked_div(*size)).min().unwrap_or(0)
     }
 
-    /// How many nodes `size` can reserve after filling, with `own` containers, those that take the fewest;
-    /// and the nodes that it then has not touched.
-    fn reservable_by_filling(&self, size: &Resources, mut own: i64) -> (i64, Vec<NodeKind>) {
-        let mut rest = self.kinds.to_vec();
-        rest.sort_by_cached_key(|kind| self.slots_in(&kind.free, size));
-        let mut reservable = 0;
-        for kind in &mut rest {
+    /// How many nodes of each kind a batch can reserve once it has filled those that take the fewest of it.
+    fn fill_to_reserve(&self, (size, mut left): Batch) -> Vec<i64> {
+        let mut filled = vec![0; self.kinds.len()];
+        let mut candidates = Vec::new();
+        for (index, kind) in self.kinds.iter().enumerate() {
             let slots = self.slots_in(&kind.free, size);
-            if self.is_reservable(&kind.total, &(&kind.free - &(size * slots)), size) {
-                let filled = own.checked_div(slots).map_or(kind.count, |nodes| nodes.min(kind.count));
-                (own, reservable, kind.count) =
-                    (own - filled * slots, reservable + filled, kind.count - filled);
+            if slots <= left && self.is_reservable(&kind.total, &(&kind.free - &(size * slots)), size) {
+                candidates.push((slots, index));
             }
         }
-        (reservable, rest)
+        candidates.sort_unstable();
+        for (slots, index) in candidates {
+            filled[index] = left.checked_div(slots).unwrap_or(i64::MAX).min(self.kinds[index].count);
+            left -= filled[index] * slots;
+        }
+        filled
     }
 
-    /// Whether `batches` fit when the scarcest goes first and each fills node after node.
-    fn first_fit(&self, mut batches: Vec<Batch>) -> bool {
+    /// Each earlier container makes at most one more node reservable.
+    fn with_earlier(&self, reservable: i64, earlier: &[Batch], size: &Resources) -> i64 {
+        let large = self.kinds.iter().filter(|kind| holds(&kind.total, size)).map(|kind| kind.count).sum();
+        (reservable + earlier.iter().map(|&(_, count)| count).sum::<i64>()).min(large)
+    }
+
+    /// Whether `batches` fit on `kinds` when the scarcest goes first and each fills node after node.
+    fn first_fit(&self, mut kinds: Vec<NodeKind>, mut batches: Vec<Batch>) -> bool {
         batches.sort_by_cached_key(|&(size, _)| self.slots((size, i64::MAX)));
-        let mut kinds = self.kinds.to_vec();
         batches.into_iter().all(|(size, mut left)| {
             for index in 0..kinds.len() {
                 while left > 0 && kinds[index].count > 0 {
