@@ -129,7 +129,11 @@ impl Limits<'_> {
                     .max_by_key(|label| java::hash_bucket(label, labels))
                     .map_or(0.0, share)
             }
-            _ => queue.allotment("").map_or(0.0, |allotment| allotment.nominal.share),
+            // A created leaf counts with its template's share, even if its siblings have left it none.
+            Some(parent) if queue.created => {
+                queue.allotment("").map_or(0.0, |own| own.capacity.fraction() * self.of(parent, 0).share)
+            }
+            _ => share(""),
         }
     }
 
