@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Document, Files, NoFiles, Property, Setting, variables};
+use super::{Document, Files, NoFiles, Property, Setting, secrets, variables};
 use crate::diagnostic::Findings;
 
 /// A scheduler file and the site files beside it.
@@ -91,6 +91,9 @@ impl ConfSet {
             conf.winners.insert(property.key.clone(), property.clone());
             conf.overridden.insert(property.key.clone());
         }
+        if matches!(view, View::Start | View::Refresh) {
+            conf.withheld = secrets::withheld(self, &conf);
+        }
         conf
     }
 }
@@ -115,6 +118,8 @@ pub struct Conf {
     /// Keys that a `final` property with no value has frozen at an earlier value.
     frozen: FxHashSet<Arc<str>>,
     pub(super) overridden: FxHashSet<Arc<str>>,
+    /// Keys that no variable may stand for, since they may hold a secret.
+    pub(super) withheld: FxHashSet<Arc<str>>,
     pub(super) site_is_known: bool,
     /// How much variables may add to a value, once that has been needed.
     pub(super) allowance: OnceLock<usize>,

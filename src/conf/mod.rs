@@ -10,6 +10,7 @@ pub mod java;
 mod layers;
 pub mod properties;
 mod rules;
+pub(crate) mod secrets;
 mod setting;
 mod shape;
 #[cfg(test)]

@@ -101,13 +101,18 @@ pub(super) fn first(text: &str) -> Option<Range<usize>> {
 enum Variable<'a> {
     Is(&'a str),
     Undefined,
-    /// Only the ResourceManager's machine knows.
+    /// Only the ResourceManager's machine knows, or it may be a secret.
     Unknown,
 }
 
 fn look_up<'a>(conf: &'a Conf, name: &'a str, user: &Property, findings: &mut Findings) -> Variable<'a> {
     let raw = |key| conf.property(key).and_then(|property| property.value.as_deref());
     let suits = || format!("a value that suits {}", user.key);
+    if conf.withheld.contains(name) && raw(name).is_some() {
+        let needs = format!("{}; it may be a secret, so it is read only from -D", suits());
+        findings.assume(Assumption::new(name, needs));
+        return Variable::Unknown;
+    }
     if name.starts_with("env.") && name != "env." {
         // `env.X-default` and `env.X:-default`.
         let (variable, default) = name.split_once('-').map_or((name, None), |(a, b)| (a, Some(b)));

@@ -195,3 +195,28 @@ fn shapes(files: &Map<String, Value>) -> Option<Vec<ConfSet>> {
     }
     Some(shapes)
 }
+
+#[test]
+fn a_scheduler_file_cannot_print_a_site_files_secret() {
+    let site = "<c><property name='fs.s3a.secret.key' value='SEKRET'/><property name='db' value='SEKRET'/>
+        <property name='pin.password' value='7351'/><property name='yarn.alias' value='${db}'/>
+        <property name='yarn.store' value='db://me:SEKRET@host'/><property name='share' value='30'/></c>";
+    let old = xml(&TWO_QUEUES.replace("30", "${share}"));
+    for name in ["fs.s3a.secret.key", "db", "pin.password", "yarn.alias", "yarn.store", "${db}"] {
+        let uses = format!("root.test.capacity=${{{name}}}; root.acl_submit_applications=${{{name}}}");
+        let new = xml(&format!("{TWO_QUEUES}; {uses}"));
+        let including = new.replace("</configuration>", "<include href='core-site.xml'/></configuration>");
+        let folder = folder(&[
+            ("old.xml", &old),
+            ("new.xml", &new),
+            ("including.xml", &including),
+            ("core-site.xml", site),
+            ("yarn-site.xml", &xml("yarn.acl.enable=true")),
+        ]);
+        for command in ["validate new.xml", "validate including.xml", "diff old.xml new.xml"] {
+            let ran = run_in(&folder, &format!("{command} --hadoop 3.4")).says("may be a secret");
+            assert!(!ran.stdout.contains("SEKRET") && !ran.stdout.contains("7351"), "{}", ran.stdout);
+        }
+        assert!(!run_in(&folder, "validate old.xml --hadoop 3.4").exits(0).stdout.contains("secret"));
+    }
+}

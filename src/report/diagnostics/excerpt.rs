@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use crate::conf::secrets::{HARMLESS, hints_at_secret};
 use crate::diagnostic::{Span, printable};
 
 /// How many bytes are quoted on each side of a mark.
@@ -14,8 +15,6 @@ const CONTEXT: usize = 100;
 const LONGEST_MARK: usize = 160;
 /// Stands for what was left out.
 const GAP: &str = "...";
-/// The start of the keys that never hold a secret, whatever their queues are called.
-const HARMLESS: &str = "yarn.scheduler.";
 
 /// A part of one line, safe to print.
 #[derive(Debug, PartialEq)]
@@ -117,11 +116,6 @@ fn is_outside_site_settings(before: &str) -> bool {
         Some(at) => before[at..].trim_start_matches(|c: char| !c.is_alphanumeric()).starts_with(HARMLESS),
         None => !before.contains("value"),
     }
-}
-
-fn hints_at_secret(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    ["env", "passw", "secret", "token", "credential", "auth", "key"].iter().any(|word| text.contains(word))
 }
 
 #[cfg(test)]
