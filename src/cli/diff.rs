@@ -55,8 +55,11 @@ pub fn run(args: Args) -> Result<Exit, Error> {
     if old.calculator_unknown {
         suppose_calculator(&mut old, &new);
     }
-    let (user, groups) =
-        if jobs.is_empty() { Default::default() } else { args.user.resolve(&new, || true)? };
+    let (user, groups) = if jobs.is_empty() && !args.user.is_given() {
+        Default::default()
+    } else {
+        args.user.resolve(&new, || true)?
+    };
     old.assumptions.extend(groups);
     let question = Question {
         old: &old.files,

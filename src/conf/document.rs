@@ -41,6 +41,8 @@ pub struct Document {
     pub findings: Findings,
     /// Whether it includes a part that was not read, which may hold what seems to be missing.
     pub is_partial: bool,
+    /// Whether it is one of EMR's classifications, which EMR lays over a file of its own.
+    pub is_overlay: bool,
 }
 
 impl Document {
@@ -71,7 +73,14 @@ impl Document {
     }
 
     pub(super) fn new(source: Arc<Source>, findings: Findings) -> Self {
-        Self { source, properties: Vec::new(), comments: Vec::new(), findings, is_partial: false }
+        Self {
+            source,
+            properties: Vec::new(),
+            comments: Vec::new(),
+            findings,
+            is_partial: false,
+            is_overlay: false,
+        }
     }
 
     /// Adds a setting that is not written in XML. As there, an empty value is none. False if it is full.

@@ -8,6 +8,7 @@ mod document;
 pub mod edit;
 pub mod java;
 mod layers;
+mod numbers;
 pub mod properties;
 mod rules;
 pub(crate) mod secrets;
@@ -56,4 +57,11 @@ pub(crate) fn excerpt(text: &str) -> Cow<'_, str> {
         Some((end, _)) => format!("{}...", &text[..end]).into(),
         None => text.into(),
     }
+}
+
+/// The fix for a number or a capacity that holds a character from outside ASCII, which may not show.
+pub(crate) fn retype(text: &str) -> Option<String> {
+    let odd = text.chars().find(|c| !c.is_ascii())?;
+    let name = if matches!(odd, '\u{a0}' | '\u{202f}') { "a non-breaking space," } else { "the character" };
+    Some(format!("retype the value: it holds {name} U+{:04X}", u32::from(odd)))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::rules::BAD_NUMBER;
-use super::{Property, excerpt, java, variables};
+use super::{Property, excerpt, java, numbers, retype, variables};
 use crate::diagnostic::{Diagnostic, Findings, Origin};
 
 /// A value that was read.
@@ -60,24 +60,29 @@ impl Setting<'_> {
         let number = parse(self.trimmed());
         if number.is_none() {
             let message = format!("`{}` is not {kind}", excerpt(self.trimmed()));
-            findings
-                .report(Diagnostic::new(&BAD_NUMBER, message).on(&self.origin()).help(self.number_help()));
+            let help = self.number_help(|text| parse(text).is_some());
+            findings.report(Diagnostic::new(&BAD_NUMBER, message).on(&self.origin()).help(help));
         }
         number
     }
 
-    fn number_help(&self) -> String {
+    fn number_help(&self, is_readable: impl Fn(&str) -> bool) -> String {
         let text = self.trimmed();
+        let plain = numbers::without_commas(text);
         if let Some(name) = variables::first(text) {
             format!("no setting gives `{}` a value: define it, or write the number", excerpt(&text[name]))
         } else if text.is_empty() {
             "write a number, or remove the property to get the default".into()
-        } else if let Some(odd) = text.chars().find(|c| !c.is_ascii()) {
-            format!("retype the value: it holds the character U+{:04X}", u32::from(odd))
-        } else if java::parse_float(text).is_some() {
+        } else if let Some(help) = retype(text) {
+            help
+        } else if let Some((number, unit)) = numbers::converted(&self.property.key, &plain) {
+            format!("write {number}: this setting is {unit}")
+        } else if is_readable(&plain) {
+            format!("write {}, with no comma", excerpt(&plain))
+        } else if java::parse_float(&plain).is_some() {
             "write plain digits within that range, with no decimal point".into()
         } else {
-            "write the number alone, with no unit, percent sign, comma or quotes".into()
+            "convert it to the setting's own unit, and write no unit, percent sign or quotes".into()
         }
     }
 }

@@ -11,6 +11,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use source::{Position, Source, Span};
+pub(crate) use text::unless_meant;
 pub use text::{closest, count, printable};
 
 /// One thing that is wrong with, or worth knowing about, an input.

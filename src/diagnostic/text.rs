@@ -30,6 +30,14 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// `fix`, after the question whether another word was `meant`, if there is one.
+pub(crate) fn unless_meant(meant: Option<&str>, fix: String) -> String {
+    match meant {
+        Some(meant) => format!("did you mean {meant}? If not, {fix}"),
+        None => fix,
+    }
+}
+
 /// `1 worker`, `2 workers`: a number with a noun whose plural ends in s.
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(0);

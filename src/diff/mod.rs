@@ -32,7 +32,7 @@ pub struct Question<'a> {
     pub cluster: Option<&'a Cluster>,
     /// Jobs to try before and after.
     pub jobs: &'a [Job],
-    /// Who submits them.
+    /// Who submits them. Where this user's jobs land is compared too.
     pub user: &'a User,
 }
 
@@ -109,6 +109,7 @@ impl Question<'_> {
         let (verdict, mut findings) = (sides.verdict(), self.findings(&sides));
         let changes = sides.after().map(|new| {
             let mut changes = Changes::between(&sides.old, new, self.cluster);
+            placement::add_asker(&mut changes.placement, &sides.old, new, self.user);
             if self.old_is_live {
                 // A ResourceManager reports a limit that it has derived like one that is set.
                 changes.settings.retain(|change| change.new != settings::DERIVED);

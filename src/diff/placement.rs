@@ -33,6 +33,18 @@ pub(super) fn compare(old: &Scheduler, new: &Scheduler, queues_differ: bool) -> 
     matchers.filter_map(change).collect()
 }
 
+/// Adds the one who asks, whom a user's rule and a group's may both match, unless a row tells of that move.
+pub(super) fn add_asker(changes: &mut Vec<Change>, old: &Scheduler, new: &Scheduler, user: &User) {
+    if user.groups.is_empty() {
+        return;
+    }
+    let (old, new) = (landing(old, ANY_NAME, user), landing(new, ANY_NAME, user));
+    if old != new && !changes.iter().any(|change| change.old == old && change.new == new) {
+        let subject = format!("user {} in {}", user.name, user.groups.join(", "));
+        changes.insert(0, Change { queue: None, subject, old, new });
+    }
+}
+
 fn meaning(rule: &MappingRule) -> impl PartialEq {
     (&rule.matcher, &rule.action, rule.fallback)
 }

@@ -6,8 +6,9 @@ use std::fmt::Display;
 use super::{Change, Pair};
 use crate::conf::{Conf, PREFIX};
 use crate::diagnostic::Findings;
+use crate::queue::acl::Acl;
 use crate::queue::{Kind, Portion, Queue, QueueId, Scheduler, Sourced, Taken};
-use crate::resource::Resources;
+use crate::resource::{Amounts, Resources, short_name};
 
 /// The value of a limit that Hadoop works out from others.
 pub(super) const DERIVED: &str = "derived";
@@ -41,12 +42,14 @@ const MODELLED: [&str; 21] = [
 pub(super) fn access(old: &Scheduler, new: &Scheduler, pairs: &[Pair]) -> Vec<Change> {
     let change = |pair: &Pair| {
         let leaf = pair.new.filter(|&id| new[id].kind == Kind::Leaf)?;
-        let (before, after) = (pair.old.map(|id| old.submitters(id)), new.submitters(leaf));
+        let who = |side: &Scheduler, id| side.knows_submitters(id).then(|| side.submitters(id));
+        let (before, after) = (pair.old.map(|id| who(old, id)), who(new, leaf));
+        let shown = |acl: Option<Acl>| acl.map_or("not known".into(), |acl| acl.to_string());
         (before.as_ref() != Some(&after)).then(|| Change {
             queue: Some(pair.path.into()),
             subject: "who may submit".into(),
-            old: before.unwrap_or_default().to_string(),
-            new: after.to_string(),
+            old: shown(before.unwrap_or_else(|| Some(Acl::default()))),
+            new: shown(after),
         })
     };
     pairs.iter().filter_map(change).collect()
@@ -137,7 +140,7 @@ impl List<'_> {
     fn size(&mut self, subject: &str, [old, new]: [&Resources; 2]) {
         let [before, after] = self.sides.map(|side| &side.global.types);
         if old != new || before.names() != after.names() {
-            self.plain(subject, [before.amounts(old), after.amounts(new)]);
+            self.plain(subject, [before.amounts(old), after.amounts(new)].map(in_words));
         }
     }
 
@@ -178,6 +181,13 @@ fn relative_vectors(scheduler: &Scheduler, id: QueueId) -> String {
     let vectors =
         readings.filter(|(taken, _)| matches!(taken, Taken::Each(parts) if parts.iter().any(is_relative)));
     listed(vectors.map(|(_, reading)| &reading.text))
+}
+
+/// Hadoop holds "no limit" as the largest number.
+fn in_words(size: Amounts) -> String {
+    let (unlimited, limited): (Vec<_>, Vec<_>) = size.iter().partition(|&(_, amount)| amount == i64::MAX);
+    let unlimited = unlimited.into_iter().map(|(name, _)| format!("unlimited {}", short_name(name)));
+    listed([Amounts::from_iter(limited).to_string()].into_iter().chain(unlimited))
 }
 
 fn derived(limit: i32) -> String {

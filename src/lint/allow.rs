@@ -102,9 +102,11 @@ fn subject<'a>(comment: &Span, properties: &[&'a Property]) -> Option<&'a Proper
     let (file, start) = (Arc::as_ptr(comment.source()), comment.range().start);
     let (before, after) =
         properties.split_at(properties.partition_point(|property| end(property) <= (file, start)));
+    // In `key=value` text a comment has a line to itself.
+    let is_xml = comment.source().text()[..start].ends_with("<!--");
     let holds_comment = |property: &&&Property| {
         let (its_file, end) = end(property);
-        let between = comment.source().text().get(end..start).filter(|_| its_file == file);
+        let between = comment.source().text().get(end..start).filter(|_| is_xml && its_file == file);
         between
             .is_some_and(|text| !text.contains('\n') || !(text.contains("</property") || text.contains("/>")))
     };

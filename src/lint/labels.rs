@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::review::{Entry, Review, beside, likewise, note_if, quoted};
 use crate::conf::PREFIX;
-use crate::diagnostic::{Diagnostic, Findings, rules};
+use crate::diagnostic::{Diagnostic, Findings, closest, rules, unless_meant};
 use crate::queue::QueueId;
 
 rules! {
@@ -116,6 +116,9 @@ impl Labels<'_> {
         };
         let message = format!("{} {verb} the label {}, but has no capacity on it", queue.path, quoted(label));
         let help = format!("set {PREFIX}{}.{LIST}.{label}.capacity{instead}", queue.path);
+        // A label that no queue has capacity on may be a slip for one that this queue has and cannot use.
+        let unusable = self.review.of(id).iter().map(|it| it.label).filter(|it| !queue.may_use(it));
+        let help = unless_meant(closest(label, unusable).filter(|_| !self.in_use.contains(label)), help);
         Some(entry.report(&LABEL_WITHOUT_CAPACITY, message).severity(note_if(is_any)).help(help))
     }
 }

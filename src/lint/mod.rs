@@ -5,6 +5,7 @@
 mod access;
 mod allow;
 mod capacity;
+mod causes;
 mod figures;
 mod ignored;
 mod keys;
@@ -53,6 +54,7 @@ pub fn validate_refresh(running: &Scheduler, files: &ConfSet, cluster: Option<&C
     let (_, at_start) = Scheduler::start(files, running.version);
     let restarts = !at_start.has_errors();
     let (scheduler, mut findings) = running.refresh(files, cluster.unwrap_or(&Cluster::default()));
+    at_start.assumptions.iter().for_each(|assumption| findings.assume(assumption.clone()));
     if !findings.has_errors() {
         findings.diagnostics.extend(refresh::restart_failures(at_start));
     }
@@ -82,6 +84,7 @@ fn advise(
         }
         drop_repeats(&findings, &mut advice);
         findings.extend(advice);
+        causes::explain(&review, &mut findings.diagnostics);
     }
     allow::by_comments(&scheduler.files, &mut findings);
     let top = scheduler.files.scheduler.source.span(0..0);

@@ -161,3 +161,20 @@ fn a_live_cluster_differs_from_its_own_files_only_once_they_are_changed() {
         json!([{"queue": "root.test", "change": "stopped"}])
     );
 }
+
+#[test]
+fn swapping_two_rules_moves_a_user_whom_both_match() {
+    let with = |rules| format!("{TWO_QUEUES}; queue-mappings={rules}");
+    let (old, new) = (with("u:alice:test,g:ml:default"), with("g:ml:default,u:alice:test"));
+    let answer = diff(&old, &new, "--user alice --groups ml --format json").exits(0).json();
+    let moved = json!([{"subject": "user alice in ml", "old": "root.test", "new": "root.default"}]);
+    assert_eq!(answer["changes"]["placement"], moved);
+}
+
+#[test]
+fn no_limit_is_not_shown_as_a_number() {
+    let calculator = "resource-calculator=org.apache.hadoop.yarn.util.resource.DominantResourceCalculator";
+    let new = format!("{TWO_QUEUES}; {calculator}");
+    let old = format!("{new}; root.test.maximum-allocation-mb=4096");
+    diff(&old, &new, "-D yarn.resource-types=yarn.io/gpu").says("4 GiB, 4 vcores, unlimited ");
+}

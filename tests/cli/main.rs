@@ -7,6 +7,7 @@ mod conf;
 mod diff;
 mod docs;
 mod fit;
+mod help;
 mod import;
 mod job;
 mod live;

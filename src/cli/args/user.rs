@@ -16,6 +16,11 @@ pub struct UserArgs {
 }
 
 impl UserArgs {
+    /// Whether the command line says who asks.
+    pub fn is_given(&self) -> bool {
+        self.user.is_some() || self.groups.is_some()
+    }
+
     /// The user, by default the one that Hadoop would take the caller for. Groups that are not given are looked up only if they `matter`, and are then an assumption.
     pub fn resolve(
         &self,

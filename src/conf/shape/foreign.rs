@@ -1,4 +1,4 @@
-//! Files that look like a scheduler's and are not: a Fair Scheduler's, or a template.
+//! Files that look like a scheduler's and are not: a Fair Scheduler's, a template, or half a merge.
 
 use memchr::memmem;
 
@@ -8,11 +8,22 @@ use crate::diagnostic::{Diagnostic, Severity, Span};
 
 /// Says what else the document is. One sentence then stands in for all that is wrong with it.
 pub fn tell_apart(document: &mut Document) {
-    let Some(diagnostic) = fair_scheduler(document).or_else(|| template(document)) else { return };
+    let Some(diagnostic) =
+        conflict(document).or_else(|| fair_scheduler(document)).or_else(|| template(document))
+    else {
+        return;
+    };
     if diagnostic.is_error() {
         document.findings.diagnostics.clear();
     }
     document.findings.report(diagnostic);
+}
+
+fn conflict(document: &Document) -> Option<Diagnostic> {
+    let fault = document.findings.diagnostics.iter().find(|it| it.is_error())?;
+    let marker = outside_comments(document, "<<<<<<< ")?;
+    let help = "keep one side, and remove the lines that start with <<<<<<<, ======= and >>>>>>>";
+    Some(Diagnostic::new(fault.rule, "the file holds git's conflict markers").at(&marker).help(help))
 }
 
 fn fair_scheduler(document: &Document) -> Option<Diagnostic> {

@@ -37,6 +37,7 @@ pub fn read(mut blank: Document) -> ConfSet {
         }
         (Ok(()), Some(scheduler)) => {
             blank.properties = scheduler.properties;
+            blank.is_overlay = scheduler.is_overlay;
             blank.findings.extend(scheduler.findings);
         }
     }
@@ -96,6 +97,7 @@ impl<'a> Reader<'a> {
         let assumption =
             Assumption::new(format!("EMR's own {name}.xml"), "no setting that changes the answer");
         self.document(index).findings.assume(assumption);
+        self.document(index).is_overlay = true;
         let Some(properties) = properties else { return Ok(()) };
         let Members(members) = self.parse(properties.get())?;
         members.into_iter().try_for_each(|(key, value)| self.add(index, key, value))
@@ -132,6 +134,10 @@ impl<'a> Reader<'a> {
             let line: usize =
                 part.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let at = part.floor_char_boundary(line + error.column().saturating_sub(1));
+            if part[..at].trim_end().ends_with(',') && part[at..].starts_with(['}', ']']) {
+                let fault = self.malformed(&part[at..], "JSON allows no comma after the last item".into());
+                return fault.help("remove the comma before this bracket").into();
+            }
             // serde's words for a wrong type quote the value, which may be a secret.
             let cause = if error.is_data() {
                 "this is not the kind of value that belongs here".into()

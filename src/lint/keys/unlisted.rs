@@ -7,7 +7,7 @@ use super::address::Tail;
 use super::catalog::MANAGED_TEMPLATE;
 use super::spelling::Speller;
 use crate::conf::{PREFIX, Property};
-use crate::diagnostic::{Diagnostic, Findings, Severity, count};
+use crate::diagnostic::{Diagnostic, Findings, Severity, count, unless_meant};
 use crate::lint::review::{Review, on_key, quoted};
 use crate::queue::{Kind, QueueId};
 
@@ -76,8 +76,8 @@ fn missing(
         quoted(name),
         count(settings, "setting")
     );
-    let diagnostic = on_key(&UNLISTED_QUEUE, shown.property, message)
-        .help(meant.map_or(fix.clone(), |meant| format!("did you mean {meant}? If not, {fix}")));
+    let diagnostic =
+        on_key(&UNLISTED_QUEUE, shown.property, message).help(unless_meant(meant.as_deref(), fix));
     match review.own(shown.nearest, "queues") {
         Some(list) => {
             diagnostic.also(list.span(), format!("the children of {}", scheduler[shown.nearest].path))

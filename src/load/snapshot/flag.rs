@@ -8,6 +8,8 @@ use crate::resource::{Amounts, GPU, MEMORY, VCORES};
 
 const KEYS: [&str; 7] = ["count", "memory", "vcores", "gpus", "label", "exclusive", "name"];
 const EXAMPLE: &str = "write --nodes count=4,memory=64g,vcores=16";
+/// A smaller size with no unit was surely meant in GB.
+const SMALLEST_BARE_MB: u32 = 512;
 
 /// The nodes that some `--nodes` flags describe. With an error in `findings`, they are not all there.
 pub fn nodes_from_flags(flags: &[String], findings: &mut Findings) -> Vec<Node> {
@@ -71,7 +73,7 @@ fn set(
         "label" => value.clone_into(&mut node.label),
         "exclusive" => node.exclusive = value.to_lowercase().parse().map_err(|_| not("true or false"))?,
         "count" => node.count = value.parse().map_err(|_| not("a number of nodes"))?,
-        MEMORY => node.resources.set(key, size::parse_memory(value).map_err(|cause| bad(cause, EXAMPLE))?),
+        MEMORY => node.resources.set(key, memory(value)?),
         _ => {
             node.resources.set(key, value.parse().map_err(|_| not("a whole number"))?);
             if let Some(help) = meant {
@@ -81,6 +83,16 @@ fn set(
         }
     }
     Ok(())
+}
+
+fn memory(value: &str) -> Result<i64, Box<Diagnostic>> {
+    match value.parse() {
+        Ok(mb @ 1..SMALLEST_BARE_MB) => Err(bad(
+            format!("a bare memory size is in MB, and {mb} MB is very little for a node"),
+            &format!("did you mean {mb}g? If not, write {mb}m"),
+        )),
+        _ => size::parse_memory(value).map_err(|cause| bad(cause, EXAMPLE)),
+    }
 }
 
 fn bad(message: String, help: &str) -> Box<Diagnostic> {

@@ -120,6 +120,11 @@ impl Scheduler {
         self.admitted(leaf)
     }
 
+    /// Whether no variable hides a part of [`Scheduler::submitters`].
+    pub(crate) fn knows_submitters(&self, leaf: QueueId) -> bool {
+        !self.global.acls_enabled || self.lineage(leaf).all(|id| self[id].access.unknown.is_none())
+    }
+
     fn admitted(&self, leaf: QueueId) -> Acl {
         Acl::union(self.deciding_acls(leaf).map(|acl| &acl.value))
     }

@@ -1,11 +1,15 @@
 //! How to rewrite a capacity that Hadoop cannot read.
 
 use super::quoted;
+use crate::conf::retype;
 use crate::queue::capacity::{self, Capacity, Measure, units};
 use crate::version::Version;
 
 /// How to write what was meant so that Hadoop reads it.
 pub fn advice(text: &str, name: &str, version: Version) -> String {
+    if let Some(help) = retype(text) {
+        return help;
+    }
     let too_new =
         "weights, and percentages in brackets, need Hadoop 3.4; write a plain percentage".to_owned();
     match capacity::parse(text) {

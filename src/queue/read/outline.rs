@@ -124,8 +124,15 @@ impl<'a> Reader<'a> {
             Some(property) => property.value_span.clone(),
             None => self.files.scheduler.source.span(0..0),
         };
+        let help = if self.files.scheduler.is_overlay {
+            format!(
+                "yarnfit lacks EMR's own file, so this JSON needs the whole queue tree: add {key} and each queue's capacity"
+            )
+        } else {
+            format!("list at least one, for example {key} = default")
+        };
         let diagnostic = Diagnostic::new(&NO_QUEUES, "root has no child queues")
-            .help(format!("list at least one, for example {key} = default"))
+            .help(help)
             .severity(if self.is_partial() { Severity::Warning } else { Severity::Error });
         self.refuse(&Origin { key: key.into(), span }, diagnostic);
     }

@@ -9,7 +9,7 @@ use super::keys::{LABELS, Node, Scope};
 use super::outline::Outline;
 use super::{Reader, also, quoted};
 use crate::conf::{Setting, java};
-use crate::diagnostic::{Diagnostic, Findings, Label, Origin};
+use crate::diagnostic::{Diagnostic, Findings, Label, Origin, closest, unless_meant};
 use crate::queue::acl::Access;
 use crate::queue::rules::{BAD_PARALLEL_APPS, BAD_STATE, LABEL_ACCESS, LIFETIME};
 use crate::queue::{Global, Kind, MAX_PATH_BYTES, Queue, Sourced};
@@ -177,10 +177,12 @@ impl<'a> Reader<'a> {
             None => vec!["*".to_owned()],
         };
         if !extra.is_empty() {
+            let meant = extra.first().filter(|_| queue.labels.value.is_some());
+            let meant = meant.and_then(|label| closest(label, allowed.iter().map(String::as_str)));
             let extra = quoted(&extra.join(","));
             let message = format!("{} may use `{extra}`, and its parent may not", queue.path);
             let help = format!("remove `{extra}` here, or add it to {}.{LABELS}", parent.path);
-            let diagnostic = Diagnostic::new(&LABEL_ACCESS, message).help(help);
+            let diagnostic = Diagnostic::new(&LABEL_ACCESS, message).help(unless_meant(meant, help));
             self.refuse(
                 &list.origin(),
                 also(diagnostic, parent.labels.origin.as_ref(), "the parent's labels"),
@@ -193,10 +195,12 @@ impl<'a> Reader<'a> {
         if let Some(label) =
             leaf.default_label.value.split("&&").map(java::trim).find(|label| !leaf.may_use(label))
         {
+            let allowed = leaf.labels.value.iter().flat_map(|labels| labels.iter());
+            let meant = closest(label, allowed.map(String::as_str));
             let label = quoted(label);
             let message = format!("the default label of {} is `{label}`, which it may not use", leaf.path);
             let help = format!("add {label} to {}.{LABELS}, or remove this key", leaf.path);
-            let diagnostic = Diagnostic::new(&LABEL_ACCESS, message).help(help);
+            let diagnostic = Diagnostic::new(&LABEL_ACCESS, message).help(unless_meant(meant, help));
             self.refuse(origin, also(diagnostic, leaf.labels.origin.as_ref(), "the labels that it may use"));
         }
     }

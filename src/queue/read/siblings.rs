@@ -251,6 +251,9 @@ impl Reader<'_> {
             _ if family.children.len() > family.parent.children.len() => {
                 format!("list each child once in {path}.queues: a name counts each time")
             }
+            _ if gap > 0.0 && !child.may_use(label) => {
+                format!("{change} to a child that has {label} among its accessible-node-labels")
+            }
             fixed if fixed > 0.0 => {
                 format!("{change}, for example {} = {fixed}{}", child.path, on_label(label))
             }

@@ -81,7 +81,10 @@ fn quotable_xml(
         }
         None => is_outside_site_settings(&text[..element.end]) && !hints_at_secret(&text[element.clone()]),
     };
-    is_harmless.then_some(element)
+    // What is said of a site key's name needs no value, which an attribute would bring along.
+    let is_site_name = key.is_some_and(|key| !key.starts_with(HARMLESS) && key == &text[mark.clone()]);
+    let has_value = text[element.clone()].contains("value");
+    is_harmless.then(|| if is_site_name && has_value { mark.clone() } else { element })
 }
 
 /// The same for other text. With no key to go by, any hint before the line's end rules it out.

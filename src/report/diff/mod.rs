@@ -127,7 +127,7 @@ impl Report {
     fn fate(&self) -> &'static str {
         match self.diff.verdict {
             Verdict { new_starts: true, refreshes: true, .. } if !self.diff.refresh_is_enough => {
-                "accepts a refresh, but applies all of this only at a restart"
+                "accepts a refresh, but leaves part of the change for a restart"
             }
             verdict => in_words(verdict),
         }

@@ -1,7 +1,7 @@
 <configuration>
-  <!-- The warning names the cause of the error. -->
+  <!-- One error names the cause. -->
   <?args --site site/plain.xml?>
-  <property name="yarn.scheduler.capacity.root.queues" value="default ml"/> <?expect odd-queue-name?>
-  <property name="yarn.scheduler.capacity.root.default.capacity" value="60"/> <?expect unlisted-queue?>
-  <property name="yarn.scheduler.capacity.root.ml.capacity" value="40"/> <?expect unlisted-queue?>
+  <property name="yarn.scheduler.capacity.root.queues" value="default ml"/>
+  <property name="yarn.scheduler.capacity.root.default.capacity" value="60"/>
+  <property name="yarn.scheduler.capacity.root.ml.capacity" value="40"/>
 </configuration>
