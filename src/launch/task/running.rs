@@ -27,8 +27,10 @@ const ORPHAN_GRACE: Duration = Duration::from_secs(2);
 const OUTSIDE_GRACE: Duration = Duration::from_secs(10);
 /// How long what the command left in the background, such as a `tee`, may outlast it.
 const STRAGGLER_GRACE: Duration = Duration::from_millis(100);
-/// The shortest and the longest time between two looks at the task's memory.
-const SAMPLING: (Duration, Duration) = (Duration::from_millis(250), Duration::from_secs(2));
+/// The time between two looks at the task's memory.
+const SAMPLING: Duration = Duration::from_secs(2);
+/// The time before the first. Each look reads all of `/proc`, which would slow many tasks that start together.
+const FIRST_SAMPLE: Duration = Duration::from_secs(10);
 
 pub struct Running<'a> {
     master: &'a Sender,
@@ -38,7 +40,7 @@ pub struct Running<'a> {
     status: Option<ExitStatus>,
     capture: Capture,
     workdir: Listing,
-    began: Instant,
+
     next_sample: Instant,
     peak_memory: u64,
     /// When all that is left is killed. It is set once the task has been told to stop, or is over.
@@ -69,7 +71,6 @@ impl<'a> Running<'a> {
             };
             started.map_err(|error| master.tell(&note(error))).ok()
         });
-        let began = Instant::now();
         Ok(Self {
             master,
             leader: Pid::from_child(&task),
@@ -77,8 +78,7 @@ impl<'a> Running<'a> {
             status: None,
             capture,
             workdir,
-            began,
-            next_sample: began + SAMPLING.0,
+            next_sample: Instant::now() + FIRST_SAMPLE,
             peak_memory: 0,
             deadline: None,
         })
@@ -145,8 +145,10 @@ impl<'a> Running<'a> {
     }
 
     fn sample_memory(&mut self) {
+        let began = Instant::now();
         self.record_memory(process::memory_of_descendants());
-        self.next_sample = Instant::now() + (self.began.elapsed() / 4).clamp(SAMPLING.0, SAMPLING.1);
+        // On a crowded machine, spend at most a fiftieth of the time on looking.
+        self.next_sample = Instant::now() + SAMPLING.max(began.elapsed() * 50);
     }
 
     fn record_memory(&mut self, megabytes: u64) {
