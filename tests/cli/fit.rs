@@ -87,6 +87,18 @@ fn usage_in_a_queue_that_the_settings_lack_is_never_a_sure_start() {
 }
 
 #[test]
+fn usage_under_a_name_that_no_node_has_is_an_error() {
+    let dir = tempfile::tempdir().unwrap();
+    let snapshot = dir.path().join("cluster.json");
+    let busy = std::fs::read_to_string(testdata("fit/busy.json")).unwrap();
+    std::fs::write(&snapshot, busy.replace(r#""vcores": 2"#, r#""gpus": 2"#)).unwrap();
+    fit(&[&[JOB, "--cluster", snapshot.to_str().unwrap()]])
+        .exits(2)
+        .says("cluster.json:2:")
+        .says("yarn.io/gpu");
+}
+
+#[test]
 fn gpus_that_only_labelled_nodes_have_get_the_label_as_a_remedy() {
     let settings = [
         "-Dyarn.node-labels.enabled=true",

@@ -1,6 +1,6 @@
 //! What no real cluster can be like.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
@@ -29,13 +29,27 @@ impl<'a> Fault<'a> {
 
 /// What is wrong with a snapshot, with places in its text.
 pub(super) fn faults(snapshot: &Snapshot, source: &Arc<Source>) -> Vec<Diagnostic> {
+    let offered: BTreeSet<&str> =
+        snapshot.nodes.iter().flat_map(|node| node.resources.iter()).map(|(name, _)| name).collect();
+    let nodes = snapshot
+        .nodes
+        .iter()
+        .enumerate()
+        .filter_map(|(index, node)| not_offered(index, &node.used, &offered));
     let usage = snapshot.usage.iter().flatten().enumerate().filter_map(|(index, row)| {
         let amounts = [("used", &row.used), ("am_used", &row.am_used)];
-        bad_amount(index, amounts, MAX_NODE_AMOUNT * MAX_NODES as i64).or_else(|| {
-            let (name, _) = row.am_used.iter().find(|&(name, amount)| amount > row.used.get(name))?;
-            let message = format!("am_used has more {name} than used");
-            Some(Fault::new(index, &["am_used", name], message, "used includes am_used: add it there too"))
-        })
+        bad_amount(index, amounts, MAX_NODE_AMOUNT * MAX_NODES as i64)
+            .or_else(|| not_offered(index, &row.used, &offered))
+            .or_else(|| {
+                let (name, _) = row.am_used.iter().find(|&(name, amount)| amount > row.used.get(name))?;
+                let message = format!("am_used has more {name} than used");
+                Some(Fault::new(
+                    index,
+                    &["am_used", name],
+                    message,
+                    "used includes am_used: add it there too",
+                ))
+            })
     });
     let limits = snapshot.limits.iter().enumerate();
     let limits =
@@ -44,6 +58,7 @@ pub(super) fn faults(snapshot: &Snapshot, source: &Arc<Source>) -> Vec<Diagnosti
         fault.diagnostic.at(&locate(source, &[&[list, &fault.index.to_string()], &*fault.fields].concat()))
     };
     node_faults(&snapshot.nodes)
+        .chain(nodes)
         .map(|fault| ("nodes", fault))
         .chain(usage.map(|fault| ("usage", fault)))
         .chain(limits.map(|fault| ("limits", fault)))
@@ -70,6 +85,17 @@ pub(super) fn node_faults(nodes: &[Node]) -> impl Iterator<Item = Fault<'_>> {
         }
         bad_amount(index, [("resources", &node.resources), ("used", &node.used)], MAX_NODE_AMOUNT)
     })
+}
+
+/// Usage under a name that no node has would count against nothing, and the cluster would look freer than it is.
+fn not_offered<'a>(index: usize, used: &'a Amounts, offered: &BTreeSet<&str>) -> Option<Fault<'a>> {
+    let (name, _) = used.iter().find(|&(name, amount)| amount > 0 && !offered.contains(name))?;
+    let help = format!(
+        "use the names of the nodes' resources: {}",
+        offered.iter().copied().collect::<Vec<_>>().join(", ")
+    );
+    let is_slip = name != "memory" && !offered.is_empty();
+    is_slip.then(|| Fault::new(index, &["used", name], format!("{name} is used, but no node has any"), &help))
 }
 
 fn bad_amount<'a>(index: usize, fields: [(&'a str, &'a Amounts); 2], limit: i64) -> Option<Fault<'a>> {
