@@ -1,6 +1,6 @@
 //! One job in the leaf where it has landed, and the race that it runs there.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use super::ground::{Ledger, Pools};
 use super::race::{Lane, Level, Nodes, Race};
@@ -89,6 +89,7 @@ impl<'a> Entry<'a> {
             lends: lends(partition),
             open: scheduler.lineage(self.leaf).all(|id| scheduler[id].may_use(label)),
             levels: self.path().into_iter().map(level).collect(),
+            ceilings: OnceCell::new(),
             quota: self.limits.user_quota(self.leaf, index, &self.user.name),
             user_used: types.vector(&own),
             others_share: users

@@ -3,7 +3,7 @@
 //! Each test has the form that Hadoop gives it. Some compare every resource (`fits`) and some only shares
 //! of the whole cluster (`compare`); mixing the two up is the easiest way to a wrong answer.
 
-use super::{DEFAULT_LANE, Race};
+use super::{DEFAULT_LANE, Lane, Race};
 use crate::resource::Resources;
 
 /// What the job holds, by lane.
@@ -48,6 +48,12 @@ pub enum Block {
     Queue(usize),
     /// The user holds more than this limit.
     User(Resources),
+}
+
+/// The most that a queue may hold while others hold what they do, and the level that sets it.
+pub struct Ceiling {
+    limit: Resources,
+    level: usize,
 }
 
 /// What is left of a leaf's limit, and the level that set it.
@@ -122,39 +128,52 @@ impl Race<'_> {
         (used, limit)
     }
 
-    /// Hands the partition down from root to the leaf, each queue taking off what its other children use.
+    /// What is left of the leaf's limit, if every queue on the way to it is below its own.
     pub fn headroom(&self, held: &Held, lane_index: usize, borrowing: bool) -> Result<Headroom, Block> {
-        let (calculator, lane, ours) = (self.calculator, &self.lanes[lane_index], held.used(lane_index));
+        let (lane, ours) = (&self.lanes[lane_index], held.used(lane_index));
         if !borrowing && !lane.open {
             return Err(Block::Closed);
         }
-        let (mut handed, mut setter) = (lane.total.clone(), 0);
-        let (mut limit, mut used) = (handed.clone(), ours.clone());
-        for (index, level) in lane.levels.iter().enumerate() {
-            let child = lane.levels.get(index + 1);
-            if !borrowing {
-                let down = |amount: &Resources| {
-                    if index > 0 { calculator.round_down(amount, self.step) } else { amount.clone() }
-                };
-                let (max, offered) = match self.version.rounds_child_maximum() {
-                    true => (down(level.max), handed),
-                    false => (level.max.clone(), down(&handed)),
-                };
-                (handed, setter) = match calculator.compare(self.total, &max, &offered).is_lt() {
-                    true => (max, index),
-                    false => (down(&offered), setter),
-                };
-                limit = calculator.least(self.total, level.max, &handed).clone();
-            }
-            used = &level.used + &ours;
-            if !self.is_below(held, &used, &limit, child.is_some()) {
+        let ceilings = lane.ceilings.get_or_init(|| self.ceilings(lane));
+        let mut headroom = Err(Block::Closed);
+        for (index, (level, ceiling)) in lane.levels.iter().zip(ceilings).enumerate() {
+            let (limit, setter) = if borrowing { (lane.total, 0) } else { (&ceiling.limit, ceiling.level) };
+            let (used, is_parent) = (&level.used + &ours, index + 1 < ceilings.len());
+            if !self.is_below(held, &used, limit, is_parent) {
                 return Err(Block::Queue(setter));
             }
-            if let Some(child) = child {
+            if !is_parent {
+                headroom = Ok(Headroom { left: limit - &used, limit: limit.clone(), level: setter });
+            }
+        }
+        headroom
+    }
+
+    /// Hands the partition down from root to the leaf, each queue taking off what its other children use.
+    fn ceilings(&self, lane: &Lane) -> Vec<Ceiling> {
+        let (calculator, mut ceilings) = (self.calculator, Vec::new());
+        let (mut handed, mut setter) = (lane.total.clone(), 0);
+        for (index, level) in lane.levels.iter().enumerate() {
+            let down = |amount: &Resources| {
+                if index > 0 { calculator.round_down(amount, self.step) } else { amount.clone() }
+            };
+            let (max, offered) = match self.version.rounds_child_maximum() {
+                true => (down(level.max), handed),
+                false => (level.max.clone(), down(&handed)),
+            };
+            (handed, setter) = match calculator.compare(self.total, &max, &offered).is_lt() {
+                true => (max, index),
+                false => (down(&offered), setter),
+            };
+            ceilings.push(Ceiling {
+                limit: calculator.least(self.total, level.max, &handed).clone(),
+                level: setter,
+            });
+            if let Some(child) = lane.levels.get(index + 1) {
                 handed = &(&handed - &level.used) + &child.used;
             }
         }
-        Ok(Headroom { left: &limit - &used, limit, level: setter })
+        ceilings
     }
 
     /// Whether `size` fits the headroom once the job's reservations in the lane are given up.

@@ -17,7 +17,7 @@ pub use bounds::first_where;
 pub use gates::{Block, Held, Reserved, Way};
 pub use packing::{NodeKind, Nodes};
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use crate::queue::UserQuota;
 use crate::resource::{Calculator, Resources};
@@ -59,6 +59,8 @@ pub struct Lane<'a> {
     pub open: bool,
     /// From root down to the leaf.
     pub levels: Vec<Level<'a>>,
+    /// One for each level, worked out on first use.
+    pub ceilings: OnceCell<Vec<gates::Ceiling>>,
     pub quota: UserQuota,
     /// What the user's other jobs hold in the leaf.
     pub user_used: Resources,

@@ -82,6 +82,7 @@ impl Setup {
             levels: [QueueId::ROOT, leaf]
                 .map(|id| Level { max: &limits.of(id, index).max, used: global.types.zero() })
                 .into(),
+            ceilings: OnceCell::new(),
             quota: limits.user_quota(leaf, index, "alice"),
             user_used: global.types.zero(),
             others_share: 0.0,
