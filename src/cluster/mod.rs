@@ -22,6 +22,8 @@ pub struct Cluster {
     pub nodes: Vec<Node>,
     /// `None` if usage is not known; empty if the cluster is known to be idle.
     pub usage: Option<Vec<Usage>>,
+    /// The leaf queues in which applications or requests wait. They may be served first, or block others.
+    pub waiting: Vec<String>,
     /// Limits as a ResourceManager reported them. They replace the ones computed from its settings.
     pub reported: Vec<ReportedLimit>,
 }

@@ -260,5 +260,5 @@ fn becomes(kind: Kind) -> &'static str {
 
 /// The cluster without the limits that it reports, which hold only for the settings that it runs on.
 fn unreported(cluster: &Cluster) -> Cluster {
-    Cluster { nodes: cluster.nodes.clone(), usage: cluster.usage.clone(), reported: Vec::new() }
+    Cluster { nodes: cluster.nodes.clone(), usage: cluster.usage.clone(), ..Cluster::default() }
 }

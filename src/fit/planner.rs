@@ -7,7 +7,7 @@ use super::stage::{Effort, Order, Stage, orders};
 use super::switches::Switches;
 use super::{Answer, Limit, Now, Reason, Verdict, no_cluster, site};
 use crate::cluster::Cluster;
-use crate::diagnostic::Assumption;
+use crate::diagnostic::{Assumption, count};
 use crate::job::Job;
 use crate::queue::{Kind, Scheduler, User};
 
@@ -162,10 +162,7 @@ fn add_now(answer: &mut Answer, idle: &Stage, busy: &Stage, job: &Job, user: &Us
     if present.verdict.is_yes() {
         answer.plan = present.plan;
     }
-    if let Some(queue) = busy.ledger.stray {
-        let message = format!(
-            "there is usage in {queue}, which the settings lack, so it is not known what it counts against"
-        );
+    for message in doubts(busy) {
         present.reasons.push(Reason::new(Limit::NotKnown, message));
         present.verdict = present.verdict.max(Verdict::Unknown);
     }
@@ -175,4 +172,21 @@ fn add_now(answer: &mut Answer, idle: &Stage, busy: &Stage, job: &Job, user: &Us
         Verdict::Never => Now::Waits,
     });
     answer.reasons.extend(present.reasons.into_iter().map(|reason| Reason { only_now: true, ..reason }));
+}
+
+/// Why the usage does not settle whether a job starts.
+fn doubts(busy: &Stage) -> impl Iterator<Item = String> {
+    let stray = busy.ledger.stray.map(|queue| {
+        format!(
+            "there is usage in {queue}, which the settings lack, so it is not known what it counts against"
+        )
+    });
+    let waiting = busy.cluster.waiting.split_first().map(|(first, rest)| {
+        let more =
+            if rest.is_empty() { String::new() } else { format!(" and {}", count(rest.len(), "more queue")) };
+        format!(
+            "other jobs are waiting in {first}{more}. They may be served first, or hold up the nodes' offers"
+        )
+    });
+    stray.into_iter().chain(waiting)
 }

@@ -15,6 +15,15 @@ fn answer(words: &[&[&str]], code: i32) -> Value {
     fit(&[&words.concat(), &["--format", "json"]]).exits(code).json()
 }
 
+/// Asks about the busy cluster, after replacing some of its text.
+fn fit_on_busy(changes: &[(&str, &str)], words: &[&str]) -> Ran {
+    let dir = tempfile::tempdir().unwrap();
+    let snapshot = dir.path().join("cluster.json");
+    let busy = std::fs::read_to_string(testdata("fit/busy.json")).unwrap();
+    std::fs::write(&snapshot, changes.iter().fold(busy, |text, (old, new)| text.replace(old, new))).unwrap();
+    fit(&[words, &["--cluster", snapshot.to_str().unwrap()]])
+}
+
 fn limits(answer: &Value) -> Vec<&str> {
     answer["reasons"].as_array().unwrap().iter().map(|reason| reason["limit"].as_str().unwrap()).collect()
 }
@@ -78,21 +87,27 @@ fn with_usage_it_says_what_holds_the_job_and_who_uses_it() {
 
 #[test]
 fn usage_in_a_queue_that_the_settings_lack_is_never_a_sure_start() {
-    let dir = tempfile::tempdir().unwrap();
-    let snapshot = dir.path().join("cluster.json");
-    let busy = std::fs::read_to_string(testdata("fit/busy.json")).unwrap();
-    std::fs::write(&snapshot, busy.replace("root.ml", "root.lm")).unwrap();
-    let answer = answer(&[&[JOB, "--queue", "ml", "--cluster", snapshot.to_str().unwrap()]], 0);
+    let answer =
+        fit_on_busy(&[("root.ml", "root.lm")], &[JOB, "--queue", "ml", "--format", "json"]).exits(0).json();
     assert_eq!((&answer["now"], limits(&answer)), (&json!("may-wait"), vec!["not-known"]));
 }
 
 #[test]
+fn while_other_jobs_wait_there_is_no_sure_start() {
+    let waiting = [(r#""usage""#, r#""waiting": ["root.test"], "usage""#)];
+    let answer = fit_on_busy(&waiting, &["--queue", "ml", "--format", "json"]).exits(0).json();
+    assert_eq!((&answer["now"], limits(&answer)), (&json!("may-wait"), vec!["not-known"]));
+}
+
+#[test]
+fn a_snapshot_past_the_limit_is_refused_before_it_is_read() {
+    let nodes = format!(r#""nodes": [{}"#, r#"{"resources": {}},"#.repeat(300_000));
+    fit_on_busy(&[(r#""nodes": ["#, &nodes)], &[]).exits(2).says("limit of 500000");
+}
+
+#[test]
 fn usage_under_a_name_that_no_node_has_is_an_error() {
-    let dir = tempfile::tempdir().unwrap();
-    let snapshot = dir.path().join("cluster.json");
-    let busy = std::fs::read_to_string(testdata("fit/busy.json")).unwrap();
-    std::fs::write(&snapshot, busy.replace(r#""vcores": 2"#, r#""gpus": 2"#)).unwrap();
-    fit(&[&[JOB, "--cluster", snapshot.to_str().unwrap()]])
+    fit_on_busy(&[(r#""vcores": 2"#, r#""gpus": 2"#)], &[JOB])
         .exits(2)
         .says("cluster.json:2:")
         .says("yarn.io/gpu");

@@ -20,6 +20,8 @@ use crate::queue::placement::json_fault;
 pub const FORMAT: u64 = 1;
 /// The most nodes that a cluster may have.
 pub const MAX_NODES: u64 = 100_000;
+/// The most objects in a snapshot. Each takes far more memory than text.
+pub const MAX_OBJECTS: usize = 500_000;
 /// The most of one resource that a node may have. The sum over [`MAX_NODES`] stays below 2^60.
 pub const MAX_NODE_AMOUNT: i64 = 10_000_000_000_000;
 
@@ -38,6 +40,9 @@ pub struct Snapshot {
     /// Who holds what.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<Vec<Usage>>,
+    /// The leaf queues in which applications or requests wait.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waiting: Vec<String>,
     /// The queues' limits, as the ResourceManager reported them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub limits: Vec<ReportedLimit>,
@@ -70,6 +75,11 @@ impl Snapshot {
 
     /// Reads the text of a snapshot.
     pub fn parse(source: &Arc<Source>) -> Result<Self, Vec<Diagnostic>> {
+        if let Some(at) = memchr::memchr_iter(b'{', source.text().as_bytes()).nth(MAX_OBJECTS) {
+            let message = format!("the snapshot passes the limit of {MAX_OBJECTS} JSON objects here");
+            let help = "give nodes that are alike once, with a count";
+            return Err(vec![Diagnostic::new(&BAD_CLUSTER, message).at(&source.span(at..at + 1)).help(help)]);
+        }
         let parsed = serde_json::from_str::<Self>(source.text());
         // A newer format may have any shape, so its number is looked for even if nothing else parses.
         let format = parsed.as_ref().map_or_else(|_| format_of(source.text()), |snapshot| snapshot.format);
@@ -86,7 +96,12 @@ impl Snapshot {
     /// The nodes, usage and limits.
     pub fn into_cluster(self) -> Cluster {
         let busy = self.nodes.iter().any(|node| !node.used.is_zero());
-        Cluster { nodes: self.nodes, usage: self.usage.or(busy.then(Vec::new)), reported: self.limits }
+        Cluster {
+            nodes: self.nodes,
+            usage: self.usage.or(busy.then(Vec::new)),
+            waiting: self.waiting,
+            reported: self.limits,
+        }
     }
 }
 

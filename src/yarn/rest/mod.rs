@@ -58,6 +58,7 @@ pub fn snapshot(web: &Web, addresses: &[String], local: Option<&ConfSet>) -> Res
         hadoop: Some(info.resource_manager_version),
         nodes: picture::nodes(&nodes?.nodes.unwrap_or_default().node, &labels)?,
         usage: Some(picture::usage(&tree)),
+        waiting: picture::waiting(&tree),
         limits: picture::limits(&tree),
         settings: None,
     };

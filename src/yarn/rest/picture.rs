@@ -3,12 +3,9 @@
 use super::replies::{self, Labels, Resource};
 use super::tree::Tree;
 use crate::cluster::{Node, ReportedLimit, Usage};
-use crate::diagnostic::{Assumption, Failure};
+use crate::diagnostic::Failure;
 use crate::load::snapshot::MAX_NODES;
 use crate::resource::Amounts;
-
-/// The most queues that an assumption names.
-const NAMED: usize = 3;
 
 /// The nodes that the scheduler knows, by name.
 pub(super) fn nodes(reported: &[replies::Node], labels: &Labels) -> Result<Vec<Node>, Failure> {
@@ -17,6 +14,10 @@ pub(super) fn nodes(reported: &[replies::Node], labels: &Labels) -> Result<Vec<N
             format!("the cluster has over {MAX_NODES} nodes"),
             "describe it with --nodes",
         ));
+    }
+    if reported.is_empty() {
+        let help = "just after a restart they take a few seconds to register: try again";
+        return Err(Failure::new("the ResourceManager has no running nodes", help));
     }
     let is_shared = |name: &str| {
         labels
@@ -79,18 +80,14 @@ pub(super) fn limits(tree: &Tree) -> Vec<ReportedLimit> {
 }
 
 /// What waits is not part of the usage, and may be served before a new job.
-pub(super) fn waiting(tree: &Tree) -> Option<Assumption> {
+pub(super) fn waiting(tree: &Tree) -> Vec<String> {
     let waits = |queue: &replies::Queue| {
         queue.children().is_empty()
             && [queue.num_pending_applications, queue.pending_containers, queue.reserved_containers]
                 .iter()
                 .any(|&n| n > 0)
     };
-    let paths: Vec<&str> =
-        tree.entries.iter().filter(|entry| waits(entry.queue)).map(|entry| &*entry.path).collect();
-    let more = if paths.len() > NAMED { format!(" and {} more", paths.len() - NAMED) } else { String::new() };
-    let key = format!("what waits in {}{more}", paths[..paths.len().min(NAMED)].join(", "));
-    (!paths.is_empty()).then(|| Assumption::new(key, "to take nothing before this job does"))
+    tree.entries.iter().filter(|entry| waits(entry.queue)).map(|entry| entry.path.clone()).collect()
 }
 
 /// Hadoop's counters can dip below 0.

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::manager::Manager;
+use super::queues;
 use super::replies::{Properties, Queue};
 use super::site::{STORE, Site};
 use super::tree::Tree;
-use super::{picture, queues};
 use crate::cluster::{Cluster, ReportedLimit};
 use crate::conf::{self, ConfSet, Document, PREFIX, View};
 use crate::diagnostic::{Assumption, Failure, Findings};
@@ -95,7 +95,7 @@ impl Unseen {
             Some(calculator) => drop(self.keys.insert(CALCULATOR.to_owned(), calculator.class().to_owned())),
             None => settings.calculator_unknown = !self.has_file,
         }
-        settings.assumptions.extend(self.doubt.into_iter().chain(picture::waiting(tree)));
+        settings.assumptions.extend(self.doubt);
         let in_mode = |legacy_mode: bool| {
             let mut scheduler = self.keys.clone();
             scheduler.insert(LEGACY_MODE.to_owned(), legacy_mode.to_string());
