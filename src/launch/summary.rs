@@ -77,9 +77,12 @@ fn losses(tasks: &[TaskStatus]) -> String {
     let rest = Some(losers.count()).filter(|&rest| rest > 0);
     let rest =
         rest.map(|rest| format!("  and the files of {}\n", count(rest, "more task"))).unwrap_or_default();
-    format!(
-        "These files were lost with the working directories. Write to $YARNFIT_OUTPUT to keep them.\n{named}{rest}\n"
-    )
+    // A program that takes an HDFS URL for a path makes a folder of its scheme.
+    let advice = match named.contains("hdfs:") {
+        true => "$YARNFIT_OUTPUT is a URL: write to it with tf.io.gfile or hdfs dfs",
+        false => "Write to $YARNFIT_OUTPUT to keep them",
+    };
+    format!("These files were lost with the working directories. {advice}.\n{named}{rest}\n")
 }
 
 fn failure(fault: &Fault, tasks: &[TaskStatus]) -> String {
