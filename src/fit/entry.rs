@@ -72,6 +72,7 @@ impl<'a> Entry<'a> {
             lanes: requests.partitions.iter().map(|&partition| self.lane(partition)).collect(),
             asks: &requests.asks,
             budget: Cell::new(self.search_budget),
+            sampling: self.search_budget / 8,
         }
     }
 

@@ -6,7 +6,7 @@
 //! its last container, the earlier roles have left too few slots, or it reserves its way up to the limit and
 //! the swap is refused. A swap is hardest for the last container, when the least is reserved.
 //!
-//! In other races the bounds are only safe ones, and what they leave open goes to the search.
+//! Other races get the safe bounds of `tangled`, and what those leave open goes to the search.
 
 use super::packing::Batch;
 use super::{Ask, Block, Found, Held, Lane, MASTER, Race, Reserved, Stall};
@@ -18,7 +18,7 @@ const FEW: i64 = 8;
 impl Race<'_> {
     pub(super) fn stall_by_bounds(&self, order: &[usize]) -> Found<Stall> {
         if !self.takes_plain_turns() {
-            return if (0..self.asks.len()).all(|ask| self.surely_gets(ask)) {
+            return if (0..order.len()).all(|turn| self.surely_gets(order, turn)) {
                 Found::No
             } else {
                 Found::CutShort
@@ -149,74 +149,14 @@ impl Race<'_> {
         }
     }
 
-    /// Whether the lanes of `ask` take all its containers even if every other role gets there first and
-    /// every node that can be reserved is.
-    fn surely_gets(&self, ask: usize) -> bool {
-        let Ask { ref size, count, hoards, .. } = self.asks[ask];
-        let others: Vec<usize> =
-            (0..self.asks.len()).filter(|&other| other != ask && ask != MASTER).collect();
-        let sure_in = |lane: usize| {
-            let (nodes, others) = (self.lanes[lane].nodes, self.batches(&others, lane));
-            let all = [&others[..], &[(size, count)]].concat();
-            let (mut held, mut closed) = (self.nothing(), 0);
-            for (index, &(other, many)) in all.iter().enumerate() {
-                let rest = [&all[..index], &all[index + 1..]].concat();
-                let reserved = nodes.most_reservable(&rest, (other, many - 1));
-                // Counted as granted, reservations earn no credit.
-                held.granted[lane] +=
-                    &(other * if index < others.len() { many + reserved } else { reserved });
-                if index < others.len() {
-                    // A node that another role has reserved has less room than that role's container.
-                    closed = reserved.saturating_mul(nodes.most_within(other, size)).saturating_add(closed);
-                }
-            }
-            let allowed = self.first_refusal(&held, ask, lane, count - 1).map_or(count, |(at, _)| at);
-            if !self.is_monotonic(lane)
-                && !self.is_under_lowest_limit(&self.adding(&held, ask, lane, allowed - 1, 0), ask, lane)
-            {
-                return 0;
-            }
-            allowed
-                .min(nodes.sure_slots(&others, (size, count.saturating_add(closed))).saturating_sub(closed))
-                .max(0)
-        };
-        // A role that can neither swap its reservations nor add to them stops once it has one for each container.
-        let reserves = |lane: usize| {
-            self.lanes[lane].nodes.most_reservable(&self.batches(&others, lane), (size, count - 1)) > 0
-        };
-        (self.swaps || hoards || !self.lanes_of(ask).any(reserves))
-            && self.lanes_of(ask).map(sure_in).sum::<i64>() >= count
-    }
-
-    /// Whether the lanes of `ask` cannot take all its containers even with no other role there.
-    fn never_gets(&self, ask: usize) -> bool {
-        let Ask { ref size, count, .. } = self.asks[ask];
-        let most_in = |lane: usize| {
-            let is_stopped = |count: i64| {
-                self.is_stopped_for_good(&self.adding(&self.nothing(), ask, lane, count, 0), ask, lane)
-            };
-            first_where(count - 1, is_stopped)
-                .unwrap_or(count)
-                .min(self.lanes[lane].nodes.slots((size, count)))
-        };
-        self.lanes_of(ask).map(most_in).sum::<i64>() < count
-    }
-
-    /// Whether one more container of `ask` is refused on top of `held`, and on top of anything more.
-    fn is_stopped_for_good(&self, held: &Held, ask: usize, lane: usize) -> bool {
-        let borrowing = lane != self.asks[ask].lane;
-        match self.grant(held, ask, lane, Reserved::None) {
-            Err(Block::User(limit)) if !self.is_monotonic(lane) => {
-                let after = &held.used(lane) + &self.asks[ask].size;
-                limit == self.lanes[lane].quota.final_limit(borrowing)
-                    || self.levels_exceeded(lane, &after, borrowing).next().is_some()
-            }
-            result => result.is_err(),
-        }
-    }
-
     /// The fewest containers of `ask`, up to `most`, at which one more is refused on top of `held`.
-    fn first_refusal(&self, held: &Held, ask: usize, lane: usize, most: i64) -> Option<(i64, Block)> {
+    pub(super) fn first_refusal(
+        &self,
+        held: &Held,
+        ask: usize,
+        lane: usize,
+        most: i64,
+    ) -> Option<(i64, Block)> {
         let refusal =
             |count: i64| self.grant(&self.adding(held, ask, lane, count, 0), ask, lane, Reserved::None).err();
         let at = if most > FEW && self.is_monotonic(lane) {
@@ -230,21 +170,13 @@ impl Race<'_> {
     /// Whether a user who is stopped at some usage is stopped at any higher one too. The limit is built from
     /// shares of the partition and tested on shares of the cluster; where the two differ, or a weight is
     /// rounded, it may not be so.
-    fn is_monotonic(&self, lane: usize) -> bool {
+    pub(super) fn is_monotonic(&self, lane: usize) -> bool {
         let Lane { total, quota, .. } = &self.lanes[lane];
         let same_shares = self.calculator == Calculator::Memory || *total == self.total;
         quota.weight == 1.0 && (same_shares || quota.is_plain_cap())
     }
 
-    /// Whether `held` is within the limit that the user has before the job starts, which only rises.
-    fn is_under_lowest_limit(&self, held: &Held, ask: usize, lane: usize) -> bool {
-        let borrowing = lane != self.asks[ask].lane;
-        let ((used, _), (_, lowest)) =
-            (self.user_standing(held, lane, borrowing), self.user_standing(&self.nothing(), lane, borrowing));
-        self.lanes[lane].quota.weight == 1.0 && self.calculator.fits(&used, &lowest)
-    }
-
-    fn adding(&self, held: &Held, ask: usize, lane: usize, granted: i64, reserved: i64) -> Held {
+    pub(super) fn adding(&self, held: &Held, ask: usize, lane: usize, granted: i64, reserved: i64) -> Held {
         let (mut held, size) = (held.clone(), &self.asks[ask].size);
         held.granted[lane] += &(size * granted);
         held.reserved[lane] += &(size * reserved);

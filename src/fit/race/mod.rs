@@ -3,13 +3,15 @@
 //! YARN never picks a node: whichever reports first gets the next container, or is reserved for it. So a job
 //! has two questions, "can it stall?" and "can it complete?", each over all orders of heartbeats. `gates` is
 //! the one step that the scheduler takes. `bounds` answers from a few such steps where roles take plain
-//! turns, with `packing` for what fits on the nodes; `search` tries every order where that is not enough.
+//! turns, and `tangled` where they do not, with `packing` for what fits on the nodes; `search` tries every order
+//! where that is not enough.
 //! Nothing here knows of settings, files or words.
 
 mod bounds;
 mod gates;
 mod packing;
 mod search;
+mod tangled;
 #[cfg(test)]
 mod tests;
 
@@ -41,6 +43,8 @@ pub struct Race<'a> {
     pub asks: &'a [Ask],
     /// What is left of [`SEARCH_BUDGET`].
     pub budget: Cell<usize>,
+    /// What each search that is cut short may still spend on random games.
+    pub sampling: usize,
 }
 
 /// How many node states the searches of one race may visit in all: about a second's worth.

@@ -48,6 +48,12 @@ enum Temper {
     Hostile,
 }
 
+impl Temper {
+    fn likes(self, step: &Move) -> bool {
+        matches!(step, Move::Reserve { .. }) == (self == Self::Hostile)
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Node {
     lane: usize,
@@ -72,6 +78,13 @@ enum Move {
     Grant { ask: usize, node: u32, instead_of: Option<u32> },
 }
 
+impl Move {
+    fn node(self) -> u32 {
+        let (Self::Reserve { node, .. } | Self::Grant { node, .. }) = self;
+        node
+    }
+}
+
 struct Search<'a> {
     race: &'a Race<'a>,
     order: &'a [usize],
@@ -86,16 +99,44 @@ impl<'a> Search<'a> {
 
     /// Shows `judge` each state in which play can end, until it has seen what it wants.
     fn run<T>(mut self, temper: Temper, judge: impl Fn(&Self, &State) -> ControlFlow<T>) -> Found<T> {
+        self.exhaust(temper, &judge).or_else(|| self.sample(temper, &judge))
+    }
+
+    /// Plays whole games at random. Going depth first only ever varies the last moves of a long game.
+    fn sample<T>(&mut self, temper: Temper, judge: impl Fn(&Self, &State) -> ControlFlow<T>) -> Found<T> {
+        let (start, mut rng) = (self.start(), fastrand::Rng::with_seed(0));
+        let (mut state, mut budget) = (start.clone(), self.race.sampling);
+        // A stubborn game keeps to the nodes of one partition for as long as it can.
+        let (mut stubborn, mut lane) = (false, 0);
+        while let Some(left) = budget.checked_sub(state.nodes.len() + STEP_COST) {
+            budget = left;
+            let (mut moves, ends) = self.moves(&state);
+            if ends && let ControlFlow::Break(found) = judge(self, &state) {
+                return Found::Yes(found);
+            }
+            rng.shuffle(&mut moves);
+            let in_lane = |step: &Move| stubborn && self.nodes[step.node() as usize].lane == lane;
+            match moves.iter().max_by_key(|step| (temper.likes(step), in_lane(step))) {
+                Some(&step) => state = self.after(&state, step),
+                None => {
+                    (state, stubborn, lane) = (start.clone(), rng.bool(), rng.usize(..self.race.lanes.len()))
+                }
+            }
+        }
+        Found::CutShort
+    }
+
+    fn exhaust<T>(&mut self, temper: Temper, judge: impl Fn(&Self, &State) -> ControlFlow<T>) -> Found<T> {
         let mut seen = FxHashSet::default();
         let mut stack: Vec<(State, Vec<Move>)> = Vec::new();
         let mut next = Some(self.start());
         loop {
             if let Some(state) = next.take().filter(|state| seen.insert(state.clone())) {
                 let (mut moves, ends) = self.moves(&state);
-                if ends && let ControlFlow::Break(found) = judge(&self, &state) {
+                if ends && let ControlFlow::Break(found) = judge(self, &state) {
                     return Found::Yes(found);
                 }
-                moves.sort_by_key(|step| matches!(step, Move::Reserve { .. }) == (temper == Temper::Hostile));
+                moves.sort_by_key(|step| temper.likes(step));
                 stack.push((state, moves));
             }
             let Some((state, moves)) = stack.last_mut() else { return Found::No };

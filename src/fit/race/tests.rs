@@ -45,7 +45,7 @@ impl Setup {
         };
         let mut nodes: Vec<Node> =
             (0..rng.u32(1..=2)).map(|_| Node::new(rng.u32(1..=3), amounts(rng, 16))).collect();
-        if rng.u32(..4) == 0 {
+        if rng.u32(..3) == 0 {
             nodes.push(Node {
                 label: "spare".to_owned(),
                 exclusive: false,
@@ -101,6 +101,7 @@ impl Setup {
             lanes: (0..limits.partitions.len()).map(lane).collect(),
             asks: &self.asks,
             budget: Cell::new(SEARCH_BUDGET),
+            sampling: 0,
         })
     }
 }
