@@ -4,7 +4,7 @@
 //! of the whole cluster (`compare`); mixing the two up is the easiest way to a wrong answer.
 
 use super::{DEFAULT_LANE, Lane, Race};
-use crate::resource::Resources;
+use crate::resource::{Calculator, Resources};
 
 /// What the job holds, by lane.
 #[derive(Clone, Debug)]
@@ -50,6 +50,11 @@ pub enum Block {
     User(Resources),
 }
 
+/// A container that the queues have proposed, and what comes of it when it is committed.
+struct Proposal {
+    outcome: Result<Way, Block>,
+}
+
 /// The most that a queue may hold while others hold what they do, and the level that sets it.
 pub struct Ceiling {
     limit: Resources,
@@ -72,6 +77,24 @@ impl Race<'_> {
 
     /// Whether and how the queues and the user limit allow one more container of `ask` on a node of `lane`.
     pub fn grant(&self, held: &Held, ask: usize, lane: usize, reserved: Reserved) -> Result<Way, Block> {
+        self.propose(held, ask, lane, reserved)?.outcome
+    }
+
+    /// Whether a container is proposed at every offer of a node, only to be refused when it is committed. Each
+    /// such proposal starts anew the count of missed offers after which a request may borrow.
+    pub fn proposes_in_vain(&self, held: &Held, ask: usize, lane: usize, reserved: Reserved) -> bool {
+        self.propose(held, ask, lane, reserved).is_ok_and(|proposal| proposal.outcome.is_err())
+    }
+
+    /// Whether that can never happen in `lane`, because a container that has headroom is under every maximum.
+    pub fn commits_all_proposals(&self, lane: usize) -> bool {
+        let by_resource =
+            self.swaps || self.version.fits_headroom_by_resource() || self.calculator == Calculator::Memory;
+        let is_within = |room: Headroom| self.levels_exceeded(lane, &room.left, false).next().is_none();
+        self.headroom(&self.nothing(), lane, false).map_or(true, |room| by_resource && is_within(room))
+    }
+
+    fn propose(&self, held: &Held, ask: usize, lane: usize, reserved: Reserved) -> Result<Proposal, Block> {
         let (calculator, size) = (self.calculator, &self.asks[ask].size);
         let borrowing = lane != self.asks[ask].lane;
         let headroom = self.headroom(held, lane, borrowing)?;
@@ -99,12 +122,11 @@ impl Race<'_> {
         // The proposal is tested once more when it is committed. If it fails there, no other is tried.
         let released = if way == Way::Swap { size.clone() } else { size.map(|_| 0) };
         if calculator.compare(self.total, &(&user_used - &released), &user_limit).is_gt() {
-            return Err(Block::User(user_limit));
+            return Ok(Proposal { outcome: Err(Block::User(user_limit)) });
         }
         let after = &(&held.used(lane) + size) - &released;
-        self.levels_exceeded(lane, &after, borrowing)
-            .next_back()
-            .map_or(Ok(way), |level| Err(Block::Queue(level)))
+        let exceeded = self.levels_exceeded(lane, &after, borrowing).next_back();
+        Ok(Proposal { outcome: exceeded.map_or(Ok(way), |level| Err(Block::Queue(level))) })
     }
 
     /// The levels of `lane` whose maximum has no room for `amount` beside what others hold, root first.

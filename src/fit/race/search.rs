@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packing::holds;
-use super::{Found, Held, MASTER, Race, Reserved, SEARCH_BUDGET, Stall, Way};
+use super::{Ask, Found, Held, MASTER, Race, Reserved, SEARCH_BUDGET, Stall, Way};
 use crate::resource::Resources;
 
 /// What the gates of one move cost, counted in node states.
@@ -179,7 +179,7 @@ impl<'a> Search<'a> {
         };
         // A role that has reserved all it needs may reserve more once it has waited; in the end it always has.
         let mut moves = with(true);
-        let ends = moves.is_empty();
+        let ends = moves.iter().all(|&step| self.is_starved_borrowing(state, &held, step));
         if self.waiting(state).any(|ask| self.race.asks[ask].hoards && self.is_covered(state, ask)) {
             moves.extend(with(false));
         }
@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
 
     fn moves_in(&self, state: &State, held: &Held, lane: usize, patient: bool) -> Vec<Move> {
         let race = self.race;
-        let wants_more = |ask: usize| !self.is_covered(state, ask) || patient && race.asks[ask].hoards;
+
         let turn = |borrowing: bool| {
             let suits =
                 |ask: usize| if borrowing { race.asks[ask].borrows } else { race.asks[ask].lane == lane };
@@ -197,14 +197,11 @@ impl<'a> Search<'a> {
                 race.version.tests_headroom_before_label()
                     && !race.headroom(held, lane, borrowing).is_ok_and(fits)
             };
-            let mut eager = self.waiting(state).filter(|&ask| race.swaps || wants_more(ask));
+            let mut eager = self
+                .waiting(state)
+                .filter(|&ask| race.swaps || self.standing(state, ask, patient) != Reserved::Enough);
             let ask = eager.find(|&ask| suits(ask) || in_the_way(ask)).filter(|&ask| suits(ask))?;
-            let reserved = match self.reservations(state, ask).next() {
-                None => Reserved::None,
-                Some(_) if wants_more(ask) => Reserved::Some,
-                Some(_) => Reserved::Enough,
-            };
-            Some((ask, race.grant(held, ask, lane, reserved).ok()?))
+            Some((ask, race.grant(held, ask, lane, self.standing(state, ask, patient)).ok()?))
         };
         let turns = [turn(false), if race.lanes[lane].lends { turn(true) } else { None }];
 
@@ -228,6 +225,25 @@ impl<'a> Search<'a> {
             }
         }
         moves
+    }
+
+    /// Whether `step` borrows a node while the ask's own partition keeps it from ever having missed enough offers.
+    fn is_starved_borrowing(&self, state: &State, held: &Held, step: Move) -> bool {
+        let (Move::Reserve { ask, node } | Move::Grant { ask, node, .. }) = step;
+        let Ask { ref size, lane, .. } = self.race.asks[ask];
+        self.nodes[node as usize].lane != lane
+            && self.idle_nodes(state, lane).any(|(_, node)| holds(&node.total, size))
+            && self.race.proposes_in_vain(held, ask, lane, self.standing(state, ask, true))
+    }
+
+    fn standing(&self, state: &State, ask: usize, patient: bool) -> Reserved {
+        match self.reservations(state, ask).next() {
+            None => Reserved::None,
+            Some(_) if !self.is_covered(state, ask) || patient && self.race.asks[ask].hoards => {
+                Reserved::Some
+            }
+            Some(_) => Reserved::Enough,
+        }
     }
 
     fn after(&mut self, state: &State, step: Move) -> State {

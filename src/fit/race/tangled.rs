@@ -36,8 +36,9 @@ impl Race<'_> {
             self.surely_allowed(ask, lane, &rivals, reservable(lane)).min(slots.saturating_sub(closed)).max(0)
         };
         // A role that can neither swap its reservations nor add to them stops once it has one for each container.
-        (self.swaps || hoards || self.lanes_of(ask).all(|lane| reservable(lane) == 0))
-            && self.lanes_of(ask).map(sure_in).sum::<i64>() >= count
+        let goes_on = self.swaps || hoards || self.lanes_of(ask).all(|lane| reservable(lane) == 0);
+        let sure_lanes = if self.commits_all_proposals(self.asks[ask].lane) { usize::MAX } else { 1 };
+        goes_on && self.lanes_of(ask).take(sure_lanes).map(sure_in).sum::<i64>() >= count
     }
 
     /// Whether the lanes of `ask` cannot take all its containers even with no other role there.

@@ -156,7 +156,7 @@ mod tests {
         assert_eq!(usage(r#"{"nodes": [{"resources": {"memory-mb": 1}}]}"#), None);
         assert_eq!(usage(r#"{"nodes": [], "usage": []}"#), Some(vec![]));
         assert_eq!(
-            usage(r#"{"nodes": [{"resources": {"memory-mb": 1}, "used": {"vcores": 1}}]}"#),
+            usage(r#"{"nodes": [{"resources": {"memory-mb": 1}, "used": {"memory-mb": 1}}]}"#),
             Some(vec![])
         );
     }
