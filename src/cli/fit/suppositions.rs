@@ -19,8 +19,8 @@ pub struct Suppositions {
     others: Vec<Supposition>,
     cluster: Option<Cluster>,
     assumed: Findings,
-    /// What to call the scheduler file in a command.
-    conf: String,
+    /// The scheduler file, unless the settings are a ResourceManager's own.
+    conf: Option<String>,
 }
 
 struct Supposition {
@@ -66,7 +66,7 @@ impl Suppositions {
         };
         let mut assumed = Findings::default();
         assumptions.iter().chain(&main.assumptions).for_each(|assumption| assumed.assume(assumption.clone()));
-        let conf = if running { "CONF" } else { files.scheduler.source.name() }.to_owned();
+        let conf = (!running).then(|| files.scheduler.source.name().to_owned());
         Self { main, others, cluster, assumed, conf }
     }
 

@@ -18,11 +18,12 @@ impl Report {
         let answer = &self.answer;
         let (now, always): (Vec<&Reason>, Vec<&Reason>) =
             answer.reasons.iter().partition(|reason| reason.only_now);
+        let explained = |it| reason(it, self.conf.is_some());
         let mut paragraphs = vec![diagnostics::human(&self.errors), self.headline()];
         paragraphs.extend(answer.standings.iter().map(standing));
-        paragraphs.extend(always.into_iter().map(reason));
+        paragraphs.extend(always.into_iter().map(explained));
         paragraphs.extend(self.now());
-        paragraphs.extend(now.into_iter().map(reason));
+        paragraphs.extend(now.into_iter().map(explained));
         paragraphs.extend([self.remedy_list(), diagnostics::assumptions(&answer.assumptions), self.footer()]);
         let paragraphs = paragraphs.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty());
         paragraphs.collect::<Vec<_>>().join("\n\n") + "\n"
@@ -119,12 +120,14 @@ fn standing(standing: &Standing) -> String {
     table::plain(&[&corner, "job", "guarantee", "queue maximum"], names.into_iter().map(row))
 }
 
-fn reason(reason: &Reason) -> String {
+/// Settings that stand in no file have no line to open.
+fn reason(reason: &Reason, in_file: bool) -> String {
     let message = printable(&reason.message);
     let stop = if message.ends_with(['.', '?']) { "" } else { "." };
     let text = textwrap::fill(&format!("{BOLD}{}{BOLD:#}: {message}{stop}", reason.limit.name()), WIDTH);
     let Some(origin) = &reason.origin else { return text };
     let key = origin.key.strip_prefix(PREFIX).unwrap_or(&origin.key);
     let value: String = origin.span.text().trim().chars().take(WIDTH).collect();
-    format!("{text}\n  --> {}", printable(&format!("{}  {key} = {value}", origin.span)))
+    let place = if in_file { origin.span.to_string() } else { origin.span.source().name().to_owned() };
+    format!("{text}\n  --> {}", printable(&format!("{place}  {key} = {value}")))
 }

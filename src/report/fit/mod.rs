@@ -25,8 +25,8 @@ pub struct Report {
     pub remedies: Vec<Remedy>,
     /// The errors of a scheduler file on which no ResourceManager starts.
     pub errors: Vec<Diagnostic>,
-    /// What to give `yarnfit set` as CONF.
-    pub conf: String,
+    /// The scheduler file; `None` if the settings are a ResourceManager's own.
+    pub conf: Option<String>,
 }
 
 impl Report {
@@ -56,7 +56,9 @@ impl Report {
         if assignments.is_empty() || !remedy.change.settings().all(|(key, _)| key.starts_with(PREFIX)) {
             return None;
         }
-        let words = ["yarnfit", "set", &self.conf].into_iter().chain(assignments.iter().map(String::as_str));
+        let words = ["yarnfit", "set", self.conf.as_deref().unwrap_or("CONF")]
+            .into_iter()
+            .chain(assignments.iter().map(String::as_str));
         // shlex quotes every word with `=` in it, which only the first word of a command needs.
         let quoted = words.map(|word| match word.split_once('=') {
             Some((key, value)) => {
