@@ -78,6 +78,7 @@ fn changed(mut case: Case, change: &Change) -> Case {
     for (role, containers) in &mut submission.roles {
         containers.instances = job.roles[role].instances;
         containers.resources = job.roles[role].request.size.clone();
+        containers.label = job.roles[role].request.label.clone();
     }
     for (key, value) in change.settings() {
         let file = if key.starts_with(PREFIX) { "capacity-scheduler.xml" } else { "yarn-site.xml" };
