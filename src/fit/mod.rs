@@ -17,6 +17,8 @@ mod site;
 mod stage;
 mod switches;
 
+use std::ops::Range;
+
 pub use answer::{Answer, Figures, Limit, Now, Reason, Standing, Verdict};
 pub(crate) use planner::Planner;
 pub(crate) use race::first_where;
@@ -24,7 +26,7 @@ pub(crate) use stage::Effort;
 
 use crate::cluster::Cluster;
 use crate::job::{Job, Plan};
-use crate::queue::{Scheduler, User};
+use crate::queue::{Kind, Scheduler, User};
 
 /// What the scheduler would do with `job`, submitted by `user`. `cluster` is `None` if the nodes are not known.
 pub fn fit(scheduler: &Scheduler, cluster: Option<&Cluster>, job: &Job, user: &User) -> Answer {
@@ -38,13 +40,27 @@ pub fn fit_everywhere(
     job: &Job,
     user: &User,
 ) -> Vec<(String, Answer)> {
-    Planner::with(scheduler, cluster, job, Effort::Quick, |planner| {
-        let mut job = job.clone();
-        let answer = |path: &str| {
-            path.clone_into(&mut job.queue);
-            (path.to_owned(), planner.answer(&job, user))
-        };
-        planner.leaves().map(answer).collect()
+    /// Fewer queues than this are not worth a second thread.
+    const MANY_QUEUES: usize = 200;
+    let answers = |range: Range<usize>| {
+        Planner::with(scheduler, cluster, job, Effort::Quick, |planner| {
+            let mut job = job.clone();
+            let answer = |path: &str| {
+                path.clone_into(&mut job.queue);
+                (path.to_owned(), planner.answer(&job, user))
+            };
+            planner.leaves().take(range.end).skip(range.start).map(answer).collect::<Vec<_>>()
+        })
+    };
+    let leaves = scheduler.queues.iter().filter(|queue| queue.kind == Kind::Leaf).count();
+    if leaves < MANY_QUEUES {
+        return answers(0..leaves);
+    }
+    std::thread::scope(|scope| {
+        let second = scope.spawn(|| answers(leaves / 2..leaves));
+        let mut rows = answers(0..leaves / 2);
+        rows.extend(second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        rows
     })
 }
 

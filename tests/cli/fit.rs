@@ -183,6 +183,19 @@ fn all_queues_has_one_row_a_leaf() {
 }
 
 #[test]
+fn all_queues_keeps_the_order_of_a_large_tree() {
+    let names: Vec<String> = (0..250).map(|index| format!("q{index}")).collect();
+    let mut words = vec![format!("-Dyarn.scheduler.capacity.root.ml.queues={}", names.join(","))];
+    words.extend(
+        names.iter().map(|name| format!("-Dyarn.scheduler.capacity.root.ml.{name}.capacity=[memory=256]")),
+    );
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let survey = answer(&[&words, &["--all-queues", "--hadoop", "3.4"], &IDLE], 0);
+    let asked = survey["queues"].as_array().unwrap().iter().map(|row| row["asked"].as_str().unwrap());
+    assert_eq!(asked.filter_map(|path| path.strip_prefix("root.ml.")).collect::<Vec<_>>(), names);
+}
+
+#[test]
 fn a_job_that_fills_a_large_cluster_is_decided_to_the_last_container() {
     let question = |workers: &str, code| {
         let settings = ["-Dyarn.scheduler.capacity.root.test.user-limit-factor=1000", "--queue", "test"];
