@@ -56,7 +56,7 @@ pub fn answer(scheduler: &Scheduler, job: &Job, user: &User) -> Answer {
     let queue = scheduler.find(&answer.queue).map(|leaf| &scheduler[leaf]);
     let factor = queue.map_or(1.0, |queue| {
         let weight = queue.user_weights.get(&user.name).map_or(1.0, |weight| weight.value);
-        let lifted = queue.user_limit_factor.value == -1.0 && scheduler.version.can_lift_user_limit();
+        let lifted = queue.has_no_factor(scheduler.version);
         f64::from(if lifted { weight } else { queue.user_limit_factor.value * weight }).min(1.0)
     });
     if is_absolute && needs.iter().all(|&(amount, guarantee)| amount as f64 <= guarantee as f64 * factor) {

@@ -1,12 +1,25 @@
 //! What follows from a leaf's guarantee and maximum: the limits on one user, on application masters and
 //! on the number of applications. The floats are 32 bits wide wherever Hadoop's are.
 
-use super::{Limits, QueueId, Sourced};
+use super::{Limits, Queue, QueueId, Sourced};
 use crate::conf::java;
 use crate::resource::{Calculator, Resources};
+use crate::version::Version;
 
 /// The user-limit-factor that stands for "no factor".
 const NO_FACTOR: f32 = -1.0;
+
+impl Queue {
+    /// Whether its user-limit-factor is the one that `version` takes for "no factor".
+    pub(crate) fn has_no_factor(&self, version: Version) -> bool {
+        version.can_lift_user_limit() && self.user_limit_factor.value == NO_FACTOR
+    }
+
+    /// Whether one user may go up to its maximum, and not only to a multiple of its guarantee.
+    pub(crate) fn lifts_user_limit(&self, version: Version, has_no_guarantee: bool) -> bool {
+        self.has_no_factor(version) || version.can_lift_user_limit() && has_no_guarantee
+    }
+}
 
 impl Limits<'_> {
     /// The user limit of a lone user of weight 1 in a leaf. The last container may pass it.
@@ -40,7 +53,7 @@ impl Limits<'_> {
         };
         let part =
             all as f32 * (queue.minimum_user_limit_percent.value / 100.0) * queue.user_limit_factor.value;
-        (all, if self.has_no_factor(leaf) { all } else { all.min(part as i32) })
+        (all, if queue.has_no_factor(scheduler.version) { all } else { all.min(part as i32) })
     }
 
     /// What limits `user` in a leaf while nobody else there waits for a container.
@@ -49,8 +62,7 @@ impl Limits<'_> {
         let (calculator, step) = (global.calculator.value, &global.minimum_allocation);
         let (total, min) = (&self.partitions[partition].total, &self.of(leaf, partition).min);
         let guarantee = calculator.most(total, min, step).clone();
-        let lifted =
-            self.has_no_factor(leaf) || self.scheduler.version.can_lift_user_limit() && min.is_zero();
+        let lifted = queue.lifts_user_limit(self.scheduler.version, min.is_zero());
         let cap = if lifted {
             self.rounded_max(leaf, partition)
         } else {
@@ -96,7 +108,7 @@ impl Limits<'_> {
     ) -> Resources {
         let (global, queue) = (&self.scheduler.global, &self.scheduler[leaf]);
         let mut factor = self.am_share(leaf, partition).value;
-        if !self.has_no_factor(leaf) {
+        if !queue.has_no_factor(self.scheduler.version) {
             let part = (queue.minimum_user_limit_percent.value / 100.0).max(1.0) * self.weight(leaf, user);
             factor = factor * part.min(1.0) * queue.user_limit_factor.value;
         }
@@ -135,11 +147,6 @@ impl Limits<'_> {
             }
             _ => share(""),
         }
-    }
-
-    fn has_no_factor(&self, leaf: QueueId) -> bool {
-        self.scheduler.version.can_lift_user_limit()
-            && self.scheduler[leaf].user_limit_factor.value == NO_FACTOR
     }
 
     fn weight(&self, leaf: QueueId, user: &str) -> f32 {

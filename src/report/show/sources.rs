@@ -131,15 +131,14 @@ impl Overview<'_> {
         };
         let factor = &queue.user_limit_factor;
         let has_no_guarantee = row.min.as_ref().is_some_and(Resources::is_zero);
-        let why_user =
-            if self.scheduler.version.can_lift_user_limit() && (factor.value == -1.0 || has_no_guarantee) {
-                "the maximum, with no guarantee or a user-limit-factor of -1".to_owned()
-            } else {
-                format!(
-                    "the guarantee times a user-limit-factor of {}, in whole containers, up to the maximum",
-                    factor.value
-                )
-            };
+        let why_user = if queue.lifts_user_limit(self.scheduler.version, has_no_guarantee) {
+            "the maximum, with no guarantee or a user-limit-factor of -1".to_owned()
+        } else {
+            format!(
+                "the guarantee times a user-limit-factor of {}, in whole containers, up to the maximum",
+                factor.value
+            )
+        };
         let am = queue.am_share_by_label.get(&section.label).unwrap_or(&queue.am_share);
         let base = if section.label.is_empty() { "what the queue can reach" } else { "the guarantee" };
         let why_am = format!("{} of {base}, rounded up to whole containers", percent(am.value));
